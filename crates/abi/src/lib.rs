@@ -1,4 +1,8 @@
 //! What the compiler and the runtime share, defined once. Knows nothing of either.
 
 pub mod descriptor;
+pub mod entry;
+pub mod format;
+pub mod library;
+pub mod options;
 pub mod type_table;
