@@ -276,7 +276,8 @@ impl Parser<'_> {
             (b"Z", Z),
         ];
         let Some(&(_, code)) = CODES.iter().find(|(word, _)| self.eat_word(word)) else {
-            return self.fail(if self.peek().is_none() { UNEXPECTED_END } else { UNEXPECTED_ELEMENT });
+            let message = if self.peek().is_none() { UNEXPECTED_END } else { UNEXPECTED_ELEMENT };
+            return self.fail(message);
         };
         let width = if code == AT { None } else { self.number()? };
         let mut edit = Edit { code, width, digits: None, exponent: None };
