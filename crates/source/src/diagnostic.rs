@@ -1,0 +1,53 @@
+//! What the compiler has to say about a program, before any decision on how, or whether, to show it.
+
+use crate::{Lint, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+/// One message. Stages report every warning; the command drops or promotes them by their lint.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub lint: Option<&'static Lint>,
+    pub span: Span,
+    pub message: String,
+    /// Shown beneath `span`.
+    pub label: Option<String>,
+    /// The other side of the story: a declaration, an interface, an earlier use.
+    pub secondary: Vec<(Span, String)>,
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn error(span: Span, message: impl Into<String>) -> Diagnostic {
+        let message = message.into();
+        Diagnostic { severity: Severity::Error, lint: None, span, message, label: None, secondary: vec![], help: None }
+    }
+
+    pub fn warning(lint: &'static Lint, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Warning, lint: Some(lint), ..Diagnostic::error(span, message) }
+    }
+
+    pub fn label(mut self, text: impl Into<String>) -> Diagnostic {
+        self.label = Some(text.into());
+        self
+    }
+
+    pub fn secondary(mut self, span: Span, text: impl Into<String>) -> Diagnostic {
+        self.secondary.push((span, text.into()));
+        self
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Diagnostic {
+        self.help = Some(text.into());
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
