@@ -1,0 +1,127 @@
+//! A translation unit, and its functions and data.
+
+use cranelift_entity::PrimaryMap;
+use source::Span;
+
+use crate::*;
+
+/// No two functions or globals have one name.
+#[derive(Debug, Default)]
+pub struct Module {
+    pub functions: PrimaryMap<FunctionId, Function>,
+    pub globals: PrimaryMap<GlobalId, Global>,
+    pub records: PrimaryMap<RecordId, Record>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    Private,
+    Exported,
+    Imported,
+    /// Any number of files may hold the same definition.
+    Shared,
+    /// A COMMON block with no initial value.
+    Common,
+}
+
+#[derive(Debug)]
+pub struct Global {
+    pub name: String,
+    pub linkage: Linkage,
+    pub size: u64,
+    pub alignment: u64,
+    pub is_constant: bool,
+    /// In ascending order, with no overlap. The rest is zero.
+    pub contents: Vec<Piece>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub offset: u64,
+    pub data: Data,
+}
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    Bytes {
+        bytes: Vec<u8>,
+        repeat: u64,
+    },
+    /// The address of a global, plus a number of bytes.
+    Global(GlobalId, i64),
+    Function(FunctionId),
+}
+
+/// A block of bytes that is handled as one value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Record {
+    pub size: u64,
+    pub alignment: u64,
+    /// Its integers, reals and pointers with their offsets, for the calling convention. Empty above 128 bytes.
+    pub scalars: Vec<(u64, Ty)>,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: String,
+    pub linkage: Linkage,
+    /// Set for an entry point of the runtime or of the C library.
+    pub effect: Option<abi::entry::Effect>,
+    /// `None` for a declaration. Each call states the signature that it goes by.
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    /// The name that the user wrote.
+    pub name: String,
+    pub span: Span,
+    pub parameters: Vec<Parameter>,
+    pub result: Option<Ty>,
+    /// It has hidden character lengths, so it makes no tail call.
+    pub has_hidden_lengths: bool,
+    pub is_recursive: bool,
+    pub values: PrimaryMap<ValueId, Ty>,
+    pub slots: PrimaryMap<SlotId, Slot>,
+    pub labels: PrimaryMap<LabelId, ()>,
+    pub objects: PrimaryMap<ObjectId, Object>,
+    pub arrays: PrimaryMap<ArrayId, ()>,
+    /// Its end is not reached.
+    pub block: Block,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub value: ValueId,
+    pub role: Role,
+    /// The dummy argument that it leads to, directly or through a descriptor.
+    pub object: Option<ObjectId>,
+    pub promises: Promises,
+}
+
+/// What is known of the memory that a pointer parameter points straight at.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Promises {
+    /// While the function runs, it is either not modified or reached in no other way.
+    pub is_unaliased: bool,
+    pub is_read_only: bool,
+    /// This many bytes may always be read.
+    pub readable: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Passed as C passes its type.
+    Ordinary,
+    /// The address at which a large record result is built (`sret`). It comes first.
+    Result,
+    /// The static chain (`nest`). It comes last, and does not disturb the others.
+    Chain,
+}
+
+/// Stack storage that lasts as long as the call.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub size: u64,
+    pub alignment: u64,
+}
