@@ -99,7 +99,7 @@ pub enum Loop {
     Forever,
     While(Expr),
     /// The variable is an integer or a real.
-    Counted(Control),
+    Counted(Box<Control>),
     /// LOCAL and LOCAL_INIT variables are a BLOCK in the loop's body.
     Concurrent(Concurrent),
 }
