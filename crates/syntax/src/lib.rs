@@ -5,15 +5,20 @@
 //! statements, which is parsed by recursive descent.
 //!
 //! Invariants: there is always a tree, in which a bad statement is an error node. This crate knows nothing of
-//! symbols and does no I/O.
+//! symbols and does no I/O. Nesting is limited, but a long sum is a tree as deep as the sum is long.
 
 pub mod ast;
+mod normalize;
 mod options;
+mod parser;
+mod preprocessor;
+mod session;
 
 use std::path::{Path, PathBuf};
 
 pub use options::{FileReader, Form, MacroOption, Options, PreprocessMode};
-use source::{Diagnostic, SourceMap, Span};
+use session::Session;
+use source::{Diagnostic, SourceMap};
 
 pub struct Parsed {
     pub file: ast::File,
@@ -31,25 +36,34 @@ pub struct Preprocessed {
 
 /// Parses the file at `path`, whose contents are `bytes`.
 pub fn parse(
-    _path: &Path,
-    _bytes: Vec<u8>,
-    _options: &Options,
-    _reader: &dyn FileReader,
-    _sources: &mut SourceMap,
+    path: &Path,
+    bytes: Vec<u8>,
+    options: &Options,
+    reader: &dyn FileReader,
+    sources: &mut SourceMap,
 ) -> Parsed {
-    let diagnostics = vec![Diagnostic::error(Span::default(), "parsing is not implemented")];
-    Parsed { file: ast::File::default(), diagnostics, included: Vec::new() }
+    let mut session = Session::new(options, reader, sources);
+    let mut text = session.open(path.to_owned(), bytes);
+    if options.preprocess {
+        let expanded = preprocessor::run(&mut session, &text, PreprocessMode::Plain);
+        (text.base, text.bytes) = session.sources.add_derived(expanded);
+    }
+    let statements = normalize::run(&mut session, &text);
+    let file = parser::run(&statements, options, &mut session.diagnostics);
+    Parsed { file, diagnostics: session.diagnostics, included: session.included }
 }
 
 /// Runs only the preprocessor.
 pub fn preprocess(
-    _path: &Path,
-    _bytes: Vec<u8>,
-    _mode: PreprocessMode,
-    _options: &Options,
-    _reader: &dyn FileReader,
-    _sources: &mut SourceMap,
+    path: &Path,
+    bytes: Vec<u8>,
+    mode: PreprocessMode,
+    options: &Options,
+    reader: &dyn FileReader,
+    sources: &mut SourceMap,
 ) -> Preprocessed {
-    let diagnostics = vec![Diagnostic::error(Span::default(), "preprocessing is not implemented")];
-    Preprocessed { text: Vec::new(), diagnostics, included: Vec::new() }
+    let mut session = Session::new(options, reader, sources);
+    let text = session.open(path.to_owned(), bytes);
+    let text = preprocessor::run(&mut session, &text, mode).bytes().to_vec();
+    Preprocessed { text, diagnostics: session.diagnostics, included: session.included }
 }
