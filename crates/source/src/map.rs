@@ -5,10 +5,16 @@
 
 use std::sync::{Arc, OnceLock};
 
+use serde::{Deserialize, Serialize};
+
 /// A range of offsets in a [`SourceMap`]. The default span has no location.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+///
+/// Offsets mean nothing to another compilation, so a span is serialised as nothing, and read back as the default.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Span {
+    #[serde(skip)]
     pub start: u32,
+    #[serde(skip)]
     pub end: u32,
 }
 

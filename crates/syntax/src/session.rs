@@ -52,7 +52,7 @@ impl<'a> Session<'a> {
 
     /// Reads a file that `from` includes. After a success the caller owes a call of [`Session::leave_include`].
     pub fn enter_include(&mut self, name: &[u8], from: &Text, span: Span) -> Option<Text> {
-        if self.including.len() == INCLUDE_DEPTH_LIMIT {
+        if self.including.len() == INCLUDE_DEPTH_LIMIT && !self.too_deep {
             self.too_deep = true;
             let message = format!("included files are nested more than {INCLUDE_DEPTH_LIMIT} deep");
             self.diagnostics.push(Diagnostic::error(span, message).help("does a file include itself?"));

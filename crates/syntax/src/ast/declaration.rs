@@ -1,5 +1,6 @@
 //! Specification statements and constructs (F2023 clauses 7, 8, 14 and 15).
 
+use serde::{Deserialize, Serialize};
 use source::Span;
 
 use super::{Argument, BinaryOp, Bind, Expr, Ident, Name, Unit};
@@ -42,7 +43,7 @@ pub enum Declaration {
 /// A type declaration, a PROCEDURE statement and a DEC RECORD statement have a `type_spec`. An attribute statement
 /// has none, and one attribute; DIMENSION and CODIMENSION statements have no attribute, only shapes on their
 /// entities. `PARAMETER (n = 1)` is the attribute `Parameter` on entities with initialisers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entities {
     pub type_spec: Option<TypeSpec>,
     pub attributes: Vec<(Attribute, Span)>,
@@ -51,7 +52,7 @@ pub struct Entities {
     pub common_blocks: Vec<Ident>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entity {
     pub name: Ident,
     pub shape: Option<ArraySpec>,
@@ -61,7 +62,7 @@ pub struct Entity {
     pub initializer: Option<Initializer>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Initializer {
     /// `= value`.
     Value(Expr),
@@ -71,13 +72,13 @@ pub enum Initializer {
     Data(Vec<DataValue>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TypeSpec {
     pub kind: TypeSpecKind,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum TypeSpecKind {
     /// Also `TYPE(INTEGER)` and the like. `BYTE` is `INTEGER*1`. Only CHARACTER has a length.
     Intrinsic {
@@ -99,7 +100,7 @@ pub enum TypeSpecKind {
     Procedure(ProcedureInterface),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ProcedureInterface {
     Unspecified,
     Named(Ident),
@@ -107,7 +108,7 @@ pub enum ProcedureInterface {
     Type(Box<TypeSpec>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum IntrinsicType {
     Integer,
     Real,
@@ -118,14 +119,14 @@ pub enum IntrinsicType {
     Character,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum KindSelector {
     Kind(Box<Expr>),
     /// `*bytes`: for COMPLEX, twice the kind.
     Bytes(u32),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum TypeParameter {
     Value(Box<Expr>),
     /// `*`.
@@ -134,7 +135,7 @@ pub enum TypeParameter {
     Deferred,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Attribute {
     Abstract,
     Access(Access),
@@ -167,13 +168,13 @@ pub enum Attribute {
     Volatile,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Access {
     Public,
     Private,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Intent {
     In,
     Out,
@@ -181,19 +182,19 @@ pub enum Intent {
 }
 
 /// The bounds or cobounds of a declaration. No dimensions means assumed rank, `(..)`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ArraySpec {
     pub dimensions: Vec<Dimension>,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dimension {
     pub lower: Option<Expr>,
     pub upper: UpperBound,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum UpperBound {
     Explicit(Expr),
     /// `*`: assumed size or implied shape.
@@ -234,13 +235,13 @@ pub struct ImplicitRule {
     pub letters: Vec<(u8, u8)>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GenericSpec {
     pub kind: GenericKind,
     pub span: Span,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum GenericKind {
     Name(Name),
     /// `OPERATOR(+)` and `OPERATOR(-)` stand for the unary operators too.
@@ -269,13 +270,13 @@ pub struct DataSet {
 }
 
 /// `[repeat *] value`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DataValue {
     pub repeat: Option<Expr>,
     pub value: Expr,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DerivedType {
     pub name: Ident,
     pub attributes: Vec<(Attribute, Span)>,
@@ -291,7 +292,7 @@ pub struct DerivedType {
 }
 
 /// One specific type-bound procedure: `PROCEDURE [(interface)], attributes :: name [=> procedure]`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Binding {
     pub name: Ident,
     pub interface: Option<Ident>,
@@ -300,7 +301,7 @@ pub struct Binding {
 }
 
 /// `GENERIC [, access] :: spec => specifics`, in a type or a specification part.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Generic {
     pub access: Option<Access>,
     pub spec: GenericSpec,

@@ -1,16 +1,17 @@
 //! Expressions and designators (F2023 clauses 9 and 10).
 
+use serde::{Deserialize, Serialize};
 use source::Span;
 
 use super::{Ident, Label, Name, TypeSpec};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ExprKind {
     /// Decimal digits, without a sign.
     Integer {
@@ -65,7 +66,7 @@ pub enum ExprKind {
     Nil,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ExponentLetter {
     /// `e`, or no exponent.
     E,
@@ -73,14 +74,14 @@ pub enum ExponentLetter {
     Q,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum UnaryOp {
     Plus,
     Minus,
     Not,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BinaryOp {
     Power,
     Multiply,
@@ -135,14 +136,14 @@ impl UnaryOp {
 
 /// An item of any parenthesised list of `[keyword =] value`: actual arguments, subscripts, type parameters, and the
 /// specifiers of I/O, allocation and image control statements.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Argument {
     pub keyword: Option<Ident>,
     pub value: ArgumentValue,
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ArgumentValue {
     /// The label in `ERR=10` or `FMT=10` is an integer literal.
     Expr(Expr),
@@ -162,14 +163,14 @@ pub enum ArgumentValue {
     MultipleTriplet(Box<Triplet>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Triplet {
     pub lower: Option<Expr>,
     pub upper: Option<Expr>,
     pub stride: Option<Expr>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Passing {
     Value,
     Reference,
@@ -177,7 +178,7 @@ pub enum Passing {
 }
 
 /// `(items, [type ::] variable = start, end [, step])`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ImpliedDo {
     pub items: Vec<Expr>,
     pub type_spec: Option<TypeSpec>,
@@ -185,7 +186,7 @@ pub struct ImpliedDo {
 }
 
 /// The control of a counted DO, an implied DO, or one index of FORALL or DO CONCURRENT.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct LoopRange {
     pub variable: Ident,
     pub start: Expr,

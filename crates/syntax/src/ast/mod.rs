@@ -16,19 +16,20 @@ pub use declaration::*;
 pub use expression::*;
 pub use statement::*;
 
+use serde::{Deserialize, Serialize};
 use source::Span;
 
 /// A lower-case name. It is cheap to clone and dereferences to `str`.
 pub type Name = smol_str::SmolStr;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ident {
     pub name: Name,
     pub span: Span,
 }
 
 /// A statement label, where it is defined or where it is referred to.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Label {
     pub value: u32,
     pub span: Span,
@@ -99,7 +100,7 @@ pub enum Dummy {
 }
 
 /// `BIND(C [, NAME=name])`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Bind {
     pub name: Option<Expr>,
     pub span: Span,
