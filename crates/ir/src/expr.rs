@@ -66,6 +66,9 @@ pub enum Binary {
     Add,
     Subtract,
     Multiply,
+    /// A step of a reduction: such steps may be regrouped among themselves.
+    AddInAnyOrder,
+    MultiplyInAnyOrder,
     /// Rounds an integer toward zero. A complex quotient avoids needless overflow.
     Divide,
     /// Of integers; it has the sign of the dividend.

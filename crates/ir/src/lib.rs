@@ -11,18 +11,27 @@
 //!
 //! Knows nothing of syntax or of LLVM.
 
+mod alias;
 pub mod array;
 mod build;
 mod expr;
 mod memory;
 mod module;
+mod print;
+mod rename;
 mod stmt;
+mod verify;
+mod visit;
 
+pub use alias::{AliasClass, Holds};
 use cranelift_entity::entity_impl;
 pub use expr::*;
 pub use memory::*;
 pub use module::*;
+pub use rename::Renamer;
 pub use stmt::*;
+pub use verify::{Form, verify};
+pub use visit::*;
 
 macro_rules! ids {
     ($($name:ident $prefix:literal),*) => {$(

@@ -1,0 +1,116 @@
+//! What the command line says about machine code.
+
+use target::{Target, VectorLibrary};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    O0,
+    O1,
+    O2,
+    O3,
+    Size,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relocation {
+    /// For an executable at a fixed address.
+    Static,
+    /// For any executable.
+    Executable,
+    /// For a shared library too.
+    Library,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Output {
+    Object,
+    Assembly,
+    Llvm,
+    /// The text that LLVM would be given.
+    UnoptimizedLlvm,
+}
+
+#[derive(Clone)]
+pub struct Options {
+    pub target: &'static Target,
+    pub level: Level,
+    /// One that the target knows, or `native`.
+    pub processor: String,
+    pub tune: Option<String>,
+    /// Instruction set extensions switched on or off, in order.
+    pub features: Vec<(String, bool)>,
+    pub preferred_vector_bits: Option<u32>,
+    pub relocation: Relocation,
+    /// Static data may exceed 2 GiB.
+    pub large_data: bool,
+    pub hidden_visibility: bool,
+    pub line_tables: bool,
+    pub frame_pointers: bool,
+    pub fast_math: bool,
+    /// A product and a sum may become one fused operation.
+    pub contract: bool,
+    /// Floating-point exceptions may trap, so an operation must not run where the program does not ask for it.
+    pub traps: bool,
+    /// Integer overflow wraps.
+    pub wraps: bool,
+    /// The source file, and the directory that it is named from.
+    pub file: String,
+    pub directory: String,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        let target = &target::X86_64_LINUX;
+        Options {
+            target,
+            level: Level::O0,
+            processor: target.baseline.into(),
+            tune: None,
+            features: Vec::new(),
+            preferred_vector_bits: None,
+            relocation: Relocation::Executable,
+            large_data: false,
+            hidden_visibility: false,
+            line_tables: false,
+            frame_pointers: false,
+            fast_math: false,
+            contract: true,
+            traps: false,
+            wraps: false,
+            file: String::new(),
+            directory: String::new(),
+        }
+    }
+}
+
+/// The processor that the options ask for, in LLVM's terms.
+pub struct Processor {
+    pub name: String,
+    pub tune: String,
+    pub features: String,
+    pub vector_libraries: Vec<&'static VectorLibrary>,
+}
+
+impl Processor {
+    pub fn new(options: &Options) -> Processor {
+        let (name, mut features) = if options.processor == "native" {
+            (crate::llvm::host_processor(), crate::llvm::host_features().split(',').map(String::from).collect())
+        } else {
+            let implied = (options.target.features_of)(&options.processor).unwrap_or_default();
+            (options.processor.clone(), implied.iter().map(|name| format!("+{name}")).collect::<Vec<_>>())
+        };
+        features.extend(options.features.iter().map(|(name, on)| format!("{}{name}", if *on { '+' } else { '-' })));
+        let tune = match options.tune.as_deref() {
+            Some("native") => crate::llvm::host_processor(),
+            Some(tune) => tune.into(),
+            None if name == options.target.baseline => "generic".into(),
+            None => name.clone(),
+        };
+        // Switching one extension off takes those that build on it along, so only the baseline is then sure.
+        let is_reduced = options.features.iter().any(|(_, on)| !on);
+        let has = |wanted: &&str| !is_reduced && features.iter().any(|it| it.strip_prefix('+') == Some(wanted));
+        let is_usable = |library: &&VectorLibrary| library.enabled_by.is_empty() || library.enabled_by.iter().any(has);
+        let vector_libraries = options.target.vector_libraries.iter().filter(is_usable).collect();
+        Processor { name, tune, features: features.join(","), vector_libraries }
+    }
+}
