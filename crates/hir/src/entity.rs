@@ -106,6 +106,8 @@ pub enum ProcedureKind {
     Module,
     /// Holds the procedure of the host's first entry.
     Internal(ProcedureId),
+    /// Made by the compiler, as the wrapper of a specific intrinsic is. Private to the file, and has no host.
+    Local,
     /// An interface alone.
     Abstract,
 }
@@ -127,6 +129,8 @@ pub struct Body {
     /// that its bounds and lengths depend on. The results of all entries share their storage.
     pub locals: Vec<VariableId>,
     pub block: Block,
+    /// The scope can see an IEEE module.
+    pub uses_ieee: bool,
     /// The END statement.
     pub end: Span,
 }
