@@ -148,20 +148,24 @@ impl<'a> Image<'a> {
     }
 
     fn write(&mut self, offset: u64, run: Run) {
-        let end = offset + run.size();
-        if end == offset {
+        if run.size() == 0 {
             return;
         }
-        self.split(offset);
-        self.split(end);
-        while let Some((&covered, _)) = self.runs.range(offset..end).next() {
-            self.runs.remove(&covered);
-        }
+        self.erase(offset, run.size());
         match self.runs.range_mut(..offset).next_back() {
             Some((start, last)) if start + last.size() == offset && last.repeat == 1 && run.repeat == 1 => {
                 last.bytes.extend(run.bytes);
             }
             _ => drop(self.runs.insert(offset, run)),
+        }
+    }
+
+    /// Forgets what was written to these bytes.
+    pub fn erase(&mut self, offset: u64, size: u64) {
+        self.split(offset);
+        self.split(offset + size);
+        while let Some((&covered, _)) = self.runs.range(offset..offset + size).next() {
+            self.runs.remove(&covered);
         }
     }
 

@@ -1,0 +1,123 @@
+//! The constructs that introduce names: BLOCK, ASSOCIATE, SELECT TYPE and SELECT RANK (F2018 11.1).
+
+use abi::{descriptor as field, entry};
+use hir::{ArraySpec, Attributes, Block, ExprKind, Guarded, RankGuard, Type, TypeGuard, VariableId};
+use ir::{Expr, Stmt};
+
+use crate::Lowerer;
+use crate::descriptor::{Holder, dimension_field};
+use crate::emit::int;
+use crate::view::{Element, Operand, View};
+
+impl<'a> Lowerer<'a> {
+    pub fn block_construct(&mut self, locals: &'a [VariableId], block: &'a Block) {
+        let is_recursive = self.function.exit.as_ref().is_some_and(|exit| exit.is_recursive);
+        locals.iter().for_each(|&local| self.create_local(local, is_recursive));
+        self.enclose(block);
+        self.block(block);
+    }
+
+    /// A variable's own storage, or the value of any other expression.
+    fn selector(&mut self, expr: &'a hir::Expr) -> View<'a> {
+        let view = View { owner: None, ..self.strided_view(expr) };
+        if matches!(expr.kind, ExprKind::Call(_) | ExprKind::Intrinsic(..)) { view.rebased() } else { view }
+    }
+
+    pub fn associate_construct(&mut self, names: &'a [(VariableId, hir::Expr)], block: &'a Block) {
+        let bindings: Vec<_> = names.iter().map(|(name, selector)| (*name, self.selector(selector))).collect();
+        self.enclose(block);
+        self.with_bindings(bindings, |this| this.block(block));
+    }
+
+    /// Runs the block of the first arm whose guard holds. `bind` gives the associate name as that block sees it.
+    fn first_guarded<Guard: Copy>(
+        &mut self,
+        arms: &'a [Guarded<Guard>],
+        test: impl Fn(&mut Self, Guard) -> Expr,
+        bind: impl Fn(&mut Self, Guard) -> Operand<'a>,
+    ) {
+        arms.iter().for_each(|arm| self.enclose(&arm.block));
+        let end = self.new_label();
+        for arm in arms {
+            let condition = test(self, arm.guard);
+            let then = self.nested(|this| {
+                let operand = bind(this, arm.guard);
+                this.with_bindings([(arm.variable, operand)], |this| this.block(&arm.block));
+                this.emit(Stmt::Goto(end));
+            });
+            self.emit(Stmt::If(condition, then, Vec::new()));
+        }
+        self.emit(Stmt::Label(end));
+    }
+
+    pub fn select_type(&mut self, selector: &'a hir::Expr, arms: &'a [Guarded<TypeGuard>]) {
+        let view = self.selector(selector);
+        let table = self.dynamic_type(&view.element);
+        let test = |this: &mut Self, guard| match guard {
+            TypeGuard::TypeIs(ty) => table.clone().equals(this.type_table(ty.declared())),
+            TypeGuard::ClassIs(id) => {
+                let ancestor = this.type_table(Type::Derived(id));
+                this.runtime(entry::EXTENDS_TYPE, [table.clone(), ancestor]).differs(int(0))
+            }
+            TypeGuard::Default => Expr::bool(true),
+        };
+        let bind = |this: &mut Self, guard| {
+            let element = match guard {
+                TypeGuard::TypeIs(ty @ Type::Character(_)) => {
+                    Element { ty, size: view.element.size.clone(), table: None }
+                }
+                TypeGuard::TypeIs(ty) => this.plain_element(ty),
+                TypeGuard::ClassIs(id) => {
+                    Element { ty: Type::Class(id), size: view.element.size.clone(), table: Some(table.clone()) }
+                }
+                TypeGuard::Default => view.element.clone(),
+            };
+            View { is_contiguous: view.is_contiguous, ..view.clone().retyped(element) }.into()
+        };
+        self.first_guarded(arms, test, bind);
+    }
+
+    pub fn select_rank(&mut self, selector: &'a hir::Expr, arms: &'a [Guarded<RankGuard>]) {
+        let operand = self.operand(selector);
+        let view = self.view_of(operand.clone(), selector.ty);
+        let descriptor = view.assumed_rank.clone().expect("the selector has an assumed rank");
+        let rank = self.hold(self.stored_rank(&descriptor));
+        let is_assumed_size = match operand {
+            Operand::Holder(_) => Expr::bool(false),
+            _ => {
+                let last_extent = dimension_field(&descriptor, rank.clone() - Expr::ONE, field::EXTENT).load();
+                self.choose(
+                    Expr::ZERO.less(rank.clone()),
+                    ir::Ty::Bool,
+                    |_| last_extent.less(Expr::ZERO),
+                    |_| Expr::bool(false),
+                )
+            }
+        };
+        let test = |_: &mut Self, guard| match guard {
+            RankGuard::Rank(wanted) => rank.clone().equals(Expr::size(wanted.into())).and(!is_assumed_size.clone()),
+            RankGuard::AssumedSize => is_assumed_size.clone(),
+            RankGuard::Default => Expr::bool(true),
+        };
+        let bind = |this: &mut Self, guard| match (guard, &operand) {
+            (RankGuard::Default, _) => operand.clone(),
+            (RankGuard::AssumedSize, _) => {
+                this.shaped(view.place.clone(), view.element.clone(), &[Expr::index(-1)]).into()
+            }
+            (RankGuard::Rank(rank), Operand::Holder(holder)) => {
+                let shape = if rank == 0 { ArraySpec::Scalar } else { ArraySpec::Deferred(rank) };
+                let object = this.objects.alloc(hir::Object { shape, ..holder.object.clone() });
+                let stored_length = view.ty().is_character() && !hir::layout::has_deferred_length(object);
+                Holder::new(holder.place.clone(), object, stored_length.then(|| this.hold(view.length()))).into()
+            }
+            (RankGuard::Rank(rank), _) => {
+                let object = this.indirect_object(Type::Assumed, rank.into(), Attributes::POINTER);
+                let ranked = this.described(&descriptor, object, None, view.place.object);
+                let ranked =
+                    View { is_contiguous: view.is_contiguous || rank == 0, ..ranked.retyped(view.element.clone()) };
+                this.pin(ranked.rebased()).into()
+            }
+        };
+        self.first_guarded(arms, test, bind);
+    }
+}

@@ -1,0 +1,267 @@
+//! Host association. A host keeps a frame with the addresses and bounds of the variables that its internal procedures
+//! name, and passes it to them as the static chain. A main program needs none: what they name of it is static.
+
+use abi::entry;
+use hir::{Body, Dummy, ExprKind, IoItem, ProcedureId, ProcedureKind, Program, StmtKind, Storage, VariableId};
+use ir::{Content, Expr, Origin, Place, Promises, Role, Ty};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Lowerer;
+use crate::emit::displaced;
+use crate::variable::Binding;
+use crate::view::Operand;
+
+const WORD: u64 = 8;
+
+#[derive(Default)]
+pub struct Hosts<'a> {
+    captured: FxHashSet<VariableId>,
+    /// The host's variables that each internal procedure names.
+    uses: FxHashMap<ProcedureId, Vec<VariableId>>,
+    /// For each host that needs a frame.
+    frames: FxHashMap<ProcedureId, Frame<'a>>,
+}
+
+#[derive(Default)]
+struct Frame<'a> {
+    /// The internal procedures that are used as values. The first words of the frame hold their trampolines.
+    escaping: Vec<ProcedureId>,
+    variables: FxHashMap<VariableId, Captured<'a>>,
+}
+
+#[derive(Clone)]
+struct Captured<'a> {
+    /// As the host has it.
+    binding: Binding<'a>,
+    /// For each of its expressions, where the frame holds it; `None` for one that means the same in any function.
+    words: Vec<Option<(u64, Ty)>>,
+}
+
+impl Hosts<'_> {
+    pub fn analyse(program: &Program) -> Self {
+        let mut hosts = Hosts::default();
+        let host_of = |procedure: ProcedureId| match program.procedures[procedure].kind {
+            ProcedureKind::Internal(host) => Some(host),
+            _ => None,
+        };
+        let parents: FxHashSet<_> =
+            program.bodies.iter().filter_map(|body| host_of(body.entries[0].procedure)).collect();
+        let mut owners = FxHashMap::default();
+        for body in program.bodies.iter().filter(|body| parents.contains(&body.entries[0].procedure)) {
+            owners.extend(body.locals.iter().map(|&local| (local, body.entries[0].procedure)));
+        }
+        let mut escaping = Vec::new();
+        for body in &program.bodies {
+            let procedure = body.entries[0].procedure;
+            if !parents.contains(&procedure) && host_of(procedure).is_none() {
+                continue;
+            }
+            let mut names = Names { program, variables: FxHashSet::default(), procedures: &mut escaping };
+            names.body(body);
+            let Some(host) = host_of(procedure) else { continue };
+            let mut used: Vec<_> = names.variables.into_iter().filter(|id| owners.get(id) == Some(&host)).collect();
+            used.sort_unstable();
+            hosts.captured.extend(&used);
+            if !used.is_empty() && program.procedures[host].kind != ProcedureKind::Main {
+                hosts.frames.entry(host).or_default();
+                hosts.uses.insert(procedure, used);
+            }
+        }
+        escaping.sort_unstable();
+        escaping.dedup();
+        for procedure in escaping {
+            if let Some(frame) = host_of(procedure).and_then(|host| hosts.frames.get_mut(&host)) {
+                frame.escaping.push(procedure);
+            }
+        }
+        hosts
+    }
+
+    pub fn is_captured(&self, variable: VariableId) -> bool {
+        self.captured.contains(&variable)
+    }
+}
+
+/// Collects the variables that a body needs, and the procedures that it uses as values.
+struct Names<'a> {
+    program: &'a Program,
+    variables: FxHashSet<VariableId>,
+    procedures: &'a mut Vec<ProcedureId>,
+}
+
+impl Names<'_> {
+    fn body(&mut self, body: &Body) {
+        body.locals.iter().for_each(|&local| self.declaration(local));
+        hir::visit::walk_block(&body.block, &mut |stmt| {
+            stmt.for_each_expr(&mut |expr| self.expr(expr));
+            match &stmt.kind {
+                StmtKind::Block(locals, _) => locals.iter().for_each(|&local| self.declaration(local)),
+                StmtKind::Do(kind, _) => {
+                    if let hir::Loop::Counted(control) = &**kind {
+                        self.variable(control.variable);
+                    }
+                }
+                StmtKind::Io(io) => {
+                    self.io_items(&io.items);
+                    if let hir::Format::Namelist(_, members) = &io.format {
+                        members.iter().for_each(|&(_, member)| self.variable(member));
+                    }
+                }
+                _ => {}
+            }
+        });
+    }
+
+    fn io_items(&mut self, items: &[IoItem]) {
+        for item in items {
+            if let IoItem::Loop(control, items) = item {
+                self.variable(control.variable);
+                self.io_items(items);
+            }
+        }
+    }
+
+    fn variable(&mut self, id: VariableId) {
+        if self.variables.insert(id)
+            && let Storage::Pointee(pointer) = self.program.variables[id].storage
+        {
+            self.variable(pointer);
+            self.declaration(id);
+        }
+    }
+
+    fn declaration(&mut self, id: VariableId) {
+        self.program.variables[id].object.for_each_expr(&mut |expr| self.expr(expr));
+    }
+
+    fn expr(&mut self, expr: &hir::Expr) {
+        expr.walk(&mut |part| match &part.kind {
+            ExprKind::Variable(id) => self.variable(*id),
+            ExprKind::Procedure(id) => self.procedures.push(*id),
+            // The caller works out the size of the result.
+            ExprKind::Call(call) => {
+                let callee = &self.program.procedures[call.interface];
+                if let Some(result) = callee.result.filter(|&result| self.variables.insert(result)) {
+                    self.declaration(result);
+                    for dummy in callee.dummies.iter().flatten() {
+                        if let Dummy::Variable(dummy) = dummy {
+                            self.declaration(*dummy);
+                        }
+                    }
+                }
+            }
+            _ => {}
+        });
+    }
+}
+
+impl Binding<'_> {
+    fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        match &mut self.operand {
+            Operand::Scalar(value) => visit(value),
+            Operand::View(view) => view.for_each_expr(visit),
+            Operand::Holder(holder) => holder.for_each_expr(visit),
+        }
+        self.presence.iter_mut().chain(&mut self.result_length).for_each(visit);
+    }
+}
+
+fn word(frame: &Place, offset: u64, ty: Ty) -> Place {
+    Place { ty, content: Content::Descriptor, ..displaced(frame.clone(), Expr::size(offset)) }
+}
+
+impl<'a> Lowerer<'a> {
+    fn frame_of(&self, procedure: ProcedureId) -> Option<&Frame<'a>> {
+        let ProcedureKind::Internal(host) = self.program.procedures[procedure].kind else { return None };
+        self.hosts.frames.get(&host)
+    }
+
+    /// Makes room for a host's frame, or receives it in an internal procedure and binds what that uses.
+    pub fn open_frame(&mut self, body: &Body) {
+        let procedure = body.entries[0].procedure;
+        if self.hosts.frames.contains_key(&procedure) {
+            self.function.frame = Some(self.slot(0, WORD));
+        }
+        if self.frame_of(procedure).is_none() {
+            return;
+        }
+        let chain =
+            self.parameter(Ty::Ptr, Role::Chain, Promises { is_unaliased: true, is_read_only: true, readable: 0 });
+        let frame = Place { object: self.function.body.new_object(Origin::Dummy), ..self.fresh_place(chain) };
+        for id in self.hosts.uses.remove(&procedure).unwrap_or_default() {
+            let captured = self.frame_of(procedure).and_then(|frame| frame.variables.get(&id));
+            let Some(Captured { mut binding, words }) = captured.cloned() else { continue };
+            let mut words = words.into_iter();
+            binding.for_each_expr(&mut |expr| {
+                if let Some((offset, ty)) = words.next().flatten() {
+                    *expr = self.hold(word(&frame, offset, ty).load());
+                }
+            });
+            let shares_storage = matches!(self.program.variables[id].storage, Storage::Block { .. });
+            let object = self
+                .named_place(id, if shares_storage { Origin::Unknown } else { Origin::Captured }, Expr::NULL)
+                .object;
+            match &mut binding.operand {
+                Operand::Scalar(_) => {}
+                Operand::Holder(holder) => holder.place.object = object,
+                Operand::View(view) => {
+                    view.place.object = object;
+                    view.assumed_rank.iter_mut().for_each(|descriptor| descriptor.object = frame.object);
+                }
+            }
+            self.function.bindings.insert(id, binding);
+        }
+        self.function.frame = Some(frame);
+    }
+
+    /// Fills in a host's frame, once its variables exist.
+    pub fn fill_frame(&mut self, body: &Body) {
+        let host = body.entries[0].procedure;
+        let (Some(layout), Some(frame)) = (self.hosts.frames.get(&host), self.function.frame.clone()) else { return };
+        let escaping = layout.escaping.clone();
+        let mut size = escaping.len() as u64 * WORD;
+        let mut variables = FxHashMap::default();
+        for &id in &body.locals {
+            let binding = self.function.bindings.get(&id).filter(|_| self.hosts.is_captured(id));
+            let Some(mut binding) = binding.cloned() else { continue };
+            let mut words = Vec::new();
+            binding.for_each_expr(&mut |expr| {
+                // What is constant in one entry need not be in another.
+                if body.entries.len() == 1 && matches!(expr, Expr::Int(..) | Expr::Global(_)) {
+                    return words.push(None);
+                }
+                let ty = self.type_of(expr);
+                self.store(word(&frame, size, ty), expr.clone());
+                words.push(Some((size, ty)));
+                size += WORD;
+            });
+            variables.insert(id, Captured { binding, words });
+        }
+        for (index, &procedure) in escaping.iter().enumerate() {
+            let code = Expr::Function(self.procedure_function(procedure));
+            let chain = ir::Argument { may_escape: true, ..ir::Argument::new(frame.base.clone()) };
+            let trampoline = self.runtime_with(entry::TRAMPOLINE_NEW, vec![ir::Argument::new(code), chain]);
+            self.store(word(&frame, index as u64 * WORD, Ty::Ptr), trampoline.clone());
+            self.defer(move |this| drop(this.runtime(entry::TRAMPOLINE_FREE, [trampoline.clone()])));
+        }
+        let Expr::Slot(slot) = frame.base else { unreachable!("a host's frame is a slot") };
+        self.function.body.slots[slot].size = size;
+        self.hosts.frames.insert(host, Frame { escaping, variables });
+    }
+
+    /// The static chain for a direct call.
+    pub fn chain_argument(&self, callee: ProcedureId) -> Option<ir::Argument> {
+        self.frame_of(callee)?;
+        let frame = self.function.frame.clone().expect("only a host and its own procedures call an internal one");
+        Some(ir::Argument { role: Role::Chain, ..crate::emit::read_only(frame.address()) })
+    }
+
+    /// An address at which anyone can call the procedure.
+    pub fn procedure_value(&mut self, procedure: ProcedureId) -> Expr {
+        let index = self.frame_of(procedure).and_then(|frame| frame.escaping.iter().position(|&it| it == procedure));
+        match (index, &self.function.frame) {
+            (Some(index), Some(frame)) => word(frame, index as u64 * WORD, Ty::Ptr).load(),
+            _ => Expr::Function(self.procedure_function(procedure)),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Typed tree to array-form IR. Makes the implicit explicit: argument association, allocation, cleanup, I/O calls.
+//!
+//! Input: a valid [`hir::Program`]. Output: an [`ir::Module`], or errors for what is valid but not implemented.
+//!
+//! Invariants: an expression lowers in the same way wherever it stands. Whether an array value gets storage, and in
+//! what order an assignment runs, is left to the optimiser. Knows nothing of syntax or of LLVM.
+
+mod allocate;
+mod argument;
+mod array;
+mod assign;
+mod call;
+mod cleanup;
+mod construct;
+mod constructor;
+mod convention;
+mod data;
+mod derived;
+mod descriptor;
+mod designator;
+mod emit;
+mod expr;
+mod host;
+mod initial;
+mod intrinsic;
+mod io;
+mod lifetime;
+mod loops;
+mod masked;
+mod options;
+mod packing;
+mod parameters;
+mod pointer;
+mod procedure;
+mod real;
+mod reallocate;
+mod stmt;
+mod string;
+mod type_table;
+mod variable;
+mod view;
+
+use hir::{Program, VariableId};
+pub use options::{InitialReal, InitialValues, Options};
+use rustc_hash::{FxHashMap, FxHashSet};
+use source::{Diagnostic, SourceMap, Span};
+use typed_arena::Arena;
+
+use crate::view::Operand;
+
+pub fn lower(program: &Program, sources: &SourceMap, options: &Options) -> Result<ir::Module, Vec<Diagnostic>> {
+    let (exprs, objects) = (Arena::new(), Arena::new());
+    let mut lowerer = Lowerer {
+        program,
+        sources,
+        options,
+        exprs: &exprs,
+        objects: &objects,
+        module: ir::Module::default(),
+        data: data::Data::new(program),
+        types: derived::Types::default(),
+        hosts: host::Hosts::analyse(program),
+        errors: Vec::new(),
+        span: Span::default(),
+        function: Function::default(),
+    };
+    lowerer.define_exported_data();
+    lowerer.define_exported_tables();
+    lowerer.define_procedures();
+    if lowerer.errors.is_empty() { Ok(lowerer.module) } else { Err(lowerer.errors) }
+}
+
+/// `'a` is the life of the typed tree.
+struct Lowerer<'a> {
+    program: &'a Program,
+    sources: &'a SourceMap,
+    options: &'a Options,
+    /// Pieces of typed tree that lowering makes for itself.
+    exprs: &'a Arena<hir::Expr>,
+    objects: &'a Arena<hir::Object>,
+    module: ir::Module,
+    data: data::Data,
+    types: derived::Types,
+    hosts: host::Hosts<'a>,
+    errors: Vec<Diagnostic>,
+    /// The statement being lowered.
+    span: Span,
+    function: Function<'a>,
+}
+
+/// The function being built.
+#[derive(Default)]
+struct Function<'a> {
+    /// Its block is the one that statements are added to.
+    body: ir::Body,
+    scopes: Vec<cleanup::Scope<'a>>,
+    bindings: FxHashMap<VariableId, variable::Binding<'a>>,
+    /// The values of the variables of the DO loops that are open.
+    counters: FxHashMap<VariableId, ir::Expr>,
+    /// Expressions that have been evaluated already: the operands of an elemental operation, at one element.
+    substitutions: FxHashMap<*const hir::Expr, Operand<'a>>,
+    labels: FxHashMap<hir::LabelId, ir::LabelId>,
+    /// The blocks of the DO loops that something jumps into.
+    entered_loops: FxHashSet<*const hir::Block>,
+    derived_objects: FxHashMap<(ir::Origin, Option<ir::ObjectId>), ir::ObjectId>,
+    exit: Option<procedure::Exit>,
+    /// The record of captured variables that this procedure shares with its host or its internal procedures.
+    frame: Option<ir::Place>,
+    /// Where each equivalence group of the procedure starts.
+    local_blocks: FxHashMap<hir::BlockId, ir::Place>,
+    /// The values of the length parameters, while a type's own expressions are evaluated.
+    own_parameters: Vec<ir::Expr>,
+    is_under_where: bool,
+    io: io::State,
+}
+
+impl Lowerer<'_> {
+    /// Refuses valid Fortran that has no lowering. The module is then discarded, so the caller may go on with anything.
+    fn not_implemented(&mut self, what: &str) {
+        self.errors.push(Diagnostic::error(self.span, format!("{what} is not implemented")));
+    }
+}

@@ -1,0 +1,55 @@
+//! The options that change what a program means, or where it keeps its data.
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// What a main program passes to the runtime.
+    pub runtime: abi::options::Options,
+    /// Lets `.AND.` and `.OR.` skip an impure function, as gfortran does from `-O1` on.
+    pub optimize: bool,
+    /// False under `-fno-realloc-lhs`.
+    pub reallocate_on_assignment: bool,
+    /// `-fwrapv`
+    pub wrap_integers: bool,
+    /// `-ff2c`
+    pub f2c: bool,
+    /// `-fmax-stack-var-size`: a larger local is static, or on the heap if its procedure is recursive.
+    pub max_stack_variable: u64,
+    /// `-fcheck=bounds`
+    pub check_bounds: bool,
+    pub initial: InitialValues,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            runtime: abi::options::Options::DEFAULT,
+            optimize: false,
+            reallocate_on_assignment: true,
+            wrap_integers: false,
+            f2c: false,
+            max_stack_variable: 65536,
+            check_bounds: false,
+            initial: InitialValues::default(),
+        }
+    }
+}
+
+/// `-finit-integer=` and its kin: values for the local variables that the program does not initialise.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct InitialValues {
+    pub integer: Option<i64>,
+    pub real: Option<InitialReal>,
+    pub logical: Option<bool>,
+    pub character: Option<u8>,
+    /// `-finit-derived`: components get these values too.
+    pub components: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InitialReal {
+    Zero,
+    Infinity,
+    NegativeInfinity,
+    Nan,
+    SignalingNan,
+}

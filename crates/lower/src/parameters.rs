@@ -1,0 +1,115 @@
+//! Length parameters of derived types. An object holds their values, and allocates the components that depend on them.
+
+use hir::layout;
+use hir::{ExprKind, Length, Type, TypeId};
+use ir::{Content, Expr, INDEX, Place};
+
+use crate::Lowerer;
+use crate::emit::displaced;
+use crate::view::{Operand, View};
+
+pub fn depends_on_parameters(expr: &hir::Expr) -> bool {
+    expr.any(|part| matches!(part.kind, ExprKind::OwnParameter(_)))
+}
+
+impl<'a> Lowerer<'a> {
+    fn parameter_places(&self, object: &View<'a>, id: TypeId) -> Vec<Place> {
+        let place = |&offset| Place {
+            ty: INDEX,
+            content: Content::Bytes,
+            ..displaced(object.place.clone(), Expr::size(offset))
+        };
+        layout::of_type(self.program, id).parameters.iter().map(place).collect()
+    }
+
+    /// Those of the first element.
+    pub fn parameters_of(&mut self, object: &View<'a>) -> Vec<Expr> {
+        let places = object.ty().derived().map(|id| self.parameter_places(object, id)).unwrap_or_default();
+        places.into_iter().map(|place| self.hold(place.load())).collect()
+    }
+
+    /// `base%parameter`, where `operand` is what `base` evaluated to.
+    pub fn length_parameter(&mut self, base: &'a hir::Expr, operand: Operand<'a>, index: usize) -> Expr {
+        if let Some(Length::Specified(value)) =
+            self.program.whole_object(base).and_then(|object| object.lengths.get(index))
+            && let Some(value) = value.as_integer()
+        {
+            return Expr::Int(value, INDEX);
+        }
+        let view = self.view_of(operand, base.ty);
+        if base.ty.is_character() { view.length() } else { self.parameters_of(&view).swap_remove(index) }
+    }
+
+    fn with_parameters<T>(&mut self, values: Vec<Expr>, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.function.own_parameters, values);
+        let result = build(self);
+        self.function.own_parameters = outer;
+        result
+    }
+
+    /// The character length of a pointer or allocatable component of `whole`, unless its descriptor has it.
+    pub fn component_length(&mut self, whole: &View<'a>, id: TypeId, component: &'a hir::Object) -> Option<Expr> {
+        match component.lengths.first() {
+            Some(Length::Specified(length)) if component.ty.is_character() && depends_on_parameters(length) => {
+                let values = self.parameter_places(whole, id).into_iter().map(Place::load).collect();
+                self.with_parameters(values, |this| this.declared_length(component, None))
+            }
+            _ => component.constant_length().map(Expr::index),
+        }
+    }
+
+    /// Completes an object that has been initialised, given the lengths that its declaration or its allocation states.
+    pub fn set_declared_parameters(&mut self, object: &View<'a>, lengths: &'a [Length]) {
+        if !self.traits(object.ty()).has_parameters {
+            return;
+        }
+        let value = |length: &'a Length| match length {
+            Length::Specified(value) => self.held_index(value),
+            Length::Assumed | Length::Deferred => {
+                self.not_implemented("taking an assumed length parameter of a derived type from an unallocated object");
+                Expr::ZERO
+            }
+        };
+        let values: Vec<_> = lengths.iter().map(value).collect();
+        self.set_parameters(object, &values);
+    }
+
+    pub fn set_parameters(&mut self, object: &View<'a>, values: &[Expr]) {
+        let Some(id) = object.ty().derived().filter(|_| self.traits(object.ty()).has_parameters) else { return };
+        self.each_of(object, |this, element| {
+            for (place, value) in this.parameter_places(&element, id).into_iter().zip(values) {
+                this.store(place, value.clone());
+            }
+            this.with_parameters(values.to_vec(), |this| {
+                for (index, component) in this.program.types[id].components.iter().enumerate() {
+                    this.complete_component(&element, id, index, component);
+                }
+            });
+        });
+    }
+
+    fn complete_component(&mut self, whole: &View<'a>, id: TypeId, index: usize, component: &'a hir::Component) {
+        let object = &component.object;
+        let is_automatic = layout::is_automatic_component(object);
+        let view = match self.component(whole.clone(), Type::Derived(id), index) {
+            Operand::View(view) => *view,
+            Operand::Holder(holder) if is_automatic => {
+                let (element, bounds) = (self.declared_element(object, None), self.declared_bounds(&object.shape));
+                let view = self.allocate_storage(&holder, element, bounds);
+                self.initialize(&view);
+                view
+            }
+            Operand::Holder(_) | Operand::Scalar(_) => return,
+        };
+        if index == 0 && self.program.types[id].parent.is_some() {
+            let inherited = self.parameters_of(&view);
+            return self.set_parameters(&view, &inherited);
+        }
+        self.set_declared_parameters(&view, &object.lengths);
+        if let Some(default) = component.default.as_ref().filter(|value| is_automatic || depends_on_parameters(value)) {
+            let default = self.array(default);
+            self.release(&view);
+            self.initialize_from(&view, &default);
+        }
+    }
+}
