@@ -56,11 +56,12 @@ macro_rules! entries {
         pub const ALL: &[$crate::entry::Entry] = &[$($name),*];
     };
 }
+pub(crate) use entries;
 
 entries! {
     /// The first call of a Fortran main program. `options` is [`Options::encode`](crate::options::Options::encode).
     PROGRAM_START = Anything program_start(argc: I32, argv: Ptr, options: I64);
-    /// The last call of a main program that reaches its END: closes every unit.
+    /// The last call of a main program that reaches its END: flushes every unit.
     PROGRAM_END = Anything program_end();
     /// STOP or ERROR STOP with an integer.
     STOP_CODE = NoReturn stop_code(code: I32, is_error: I32, quiet: I32);

@@ -3,6 +3,7 @@
 pub mod descriptor;
 pub mod entry;
 pub mod format;
+pub mod io;
 pub mod library;
 pub mod options;
 pub mod type_table;

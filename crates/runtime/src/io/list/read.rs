@@ -1,0 +1,212 @@
+//! List-directed input.
+//!
+//! The separator after a value is left until another value is wanted, so a statement never reads a record that it does
+//! not need.
+
+use std::ops::Range;
+
+use abi::descriptor::Category;
+
+use crate::io::edit::input::{self, Invalid};
+use crate::io::error::{Code, Error, Result};
+use crate::io::unit::Unit;
+use crate::scalar::Scalar;
+
+#[derive(Default)]
+enum Token {
+    #[default]
+    Null,
+    /// In the current record.
+    Plain(Range<usize>),
+    Quoted(Vec<u32>),
+    Complex(Box<[Vec<u8>; 2]>),
+}
+
+#[derive(Default)]
+pub struct Reader {
+    /// Whether `!` starts a comment.
+    pub in_namelist: bool,
+    after_value: bool,
+    after_slash: bool,
+    token: Token,
+    /// How many more items the token is for.
+    pub repeats: u32,
+    items: usize,
+}
+
+impl Reader {
+    pub fn for_namelist() -> Reader {
+        Reader { in_namelist: true, ..Reader::default() }
+    }
+
+    #[inline(always)]
+    pub fn ends_value(&self, byte: u8, separator: u8) -> bool {
+        const ALWAYS: u64 = 1 << b' ' | 1 << b'\t' | 1 << b'\r' | 1 << b'\n' | 1 << b'/';
+        let namelist = u64::from(self.in_namelist) * (1 << b'!' | 1 << b';');
+        (byte < 64) & ((ALWAYS | 1 << separator | namelist) >> (byte & 63) & 1 != 0)
+    }
+
+    /// Moves to the next character that is not blank, in this record or a later one.
+    #[inline]
+    pub fn skip_blanks(&self, unit: &mut Unit) -> Result<u8> {
+        unit.begin_reading()?;
+        loop {
+            let rest = unit.record.rest();
+            let text = rest.trim_ascii_start();
+            match text.first() {
+                Some(&byte) if byte != b'!' || !self.in_namelist => {
+                    unit.record.position += rest.len() - text.len();
+                    return Ok(byte);
+                }
+                _ => unit.read_record()?,
+            }
+        }
+    }
+
+    /// Moves to where the next value starts, and returns its first character.
+    #[inline]
+    pub fn find_value(&mut self, unit: &mut Unit) -> Result<u8> {
+        let byte = self.skip_blanks(unit)?;
+        if std::mem::take(&mut self.after_value)
+            && (byte == unit.modes.separator() || (self.in_namelist && byte == b';'))
+        {
+            unit.record.position += 1;
+            return self.skip_blanks(unit);
+        }
+        Ok(byte)
+    }
+
+    /// Prepares for a defined input procedure to read the next value, and says whether there is one.
+    pub fn delegate(&mut self, unit: &mut Unit) -> Result<bool> {
+        self.after_slash = self.after_slash || self.find_value(unit)? == b'/';
+        self.after_value = true;
+        Ok(!self.after_slash)
+    }
+
+    pub fn read(&mut self, unit: &mut Unit, item: Scalar) -> Result {
+        self.items += 1;
+        if self.repeats == 0 {
+            if !self.delegate(unit)? {
+                return Ok(());
+            }
+            self.repeats = self.repeat_count(unit)?;
+            self.token = self.token(unit, item.ty.category)?;
+        }
+        self.repeats -= 1;
+        self.assign(unit, item).map_err(|invalid| self.bad_value(invalid, item.ty.category))
+    }
+
+    #[inline(always)]
+    fn repeat_count(&self, unit: &mut Unit) -> Result<u32> {
+        let rest = unit.record.rest();
+        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        if digits == 0 || rest.get(digits) != Some(&b'*') {
+            return Ok(1);
+        }
+        let count = input::integer_value(&rest[..digits], i32::MAX.into());
+        unit.record.position += digits + 1;
+        match count {
+            Ok(0) => Err(self.error("Zero repeat count in item")),
+            Ok(count) => Ok(count as u32),
+            Err(_) => Err(self.error("Repeat count overflow in item")),
+        }
+    }
+
+    #[inline(always)]
+    fn token(&self, unit: &mut Unit, category: Category) -> Result<Token> {
+        let token = match (unit.record.rest().first(), category) {
+            (Some(&quote @ (b'\'' | b'"')), Category::Character) => Token::Quoted(quoted(unit, quote)?),
+            (Some(b'('), Category::Complex) => {
+                Token::Complex(Box::new([self.part(unit, unit.modes.separator())?, self.part(unit, b')')?]))
+            }
+            _ => {
+                let (start, length) = (unit.record.position, self.plain_length(unit));
+                unit.record.position += length;
+                return Ok(if length == 0 { Token::Null } else { Token::Plain(start..start + length) });
+            }
+        };
+        let ended =
+            self.plain_length(unit) == 0 || (self.in_namelist && matches!(unit.record.rest(), [b'&' | b'$', ..]));
+        if ended { Ok(token) } else { Err(self.bad_value(Invalid::Syntax, category)) }
+    }
+
+    #[inline(always)]
+    fn plain_length(&self, unit: &Unit) -> usize {
+        let (rest, separator) = (unit.record.rest(), unit.modes.separator());
+        rest.iter().position(|&byte| self.ends_value(byte, separator)).unwrap_or(rest.len())
+    }
+
+    /// A part of a complex value, from the character before it. After the second, the parenthesis is passed too.
+    fn part(&self, unit: &mut Unit, closer: u8) -> Result<Vec<u8>> {
+        unit.record.position += 1;
+        self.skip_blanks(unit)?;
+        let text = &unit.record.rest()[..self.plain_length(unit)];
+        // A NaN may have parentheses of its own.
+        let mut closers = text.iter().enumerate().filter(|&(_, &byte)| byte == b')').map(|(index, _)| index);
+        let text = text[..closers.nth(usize::from(text.contains(&b'('))).unwrap_or(text.len())].to_vec();
+        unit.record.position += text.len();
+        if self.skip_blanks(unit)? != closer {
+            return Err(self.bad_value(Invalid::Syntax, Category::Complex));
+        }
+        unit.record.position += usize::from(closer == b')');
+        Ok(text)
+    }
+
+    #[inline(always)]
+    fn assign(&self, unit: &Unit, item: Scalar) -> std::result::Result<(), Invalid> {
+        let modes = crate::io::modes::Modes { scale: 0, ..unit.modes };
+        match (&self.token, item.ty.category) {
+            (Token::Null, _) => {}
+            (Token::Plain(range), Category::Character) => unit.record.copy_to(range.clone(), item),
+            (Token::Plain(range), Category::Integer) => input::integer(&unit.record.bytes[range.clone()], item)?,
+            (Token::Plain(range), Category::Real) => input::real(&unit.record.bytes[range.clone()], item, None, modes)?,
+            (Token::Plain(range), Category::Logical) => input::logical(&unit.record.bytes[range.clone()], item)?,
+            (Token::Quoted(text), Category::Character) => item.set_characters(text.iter().copied()),
+            (Token::Complex(texts), Category::Complex) => {
+                texts.iter().zip(item.parts()).try_for_each(|(text, part)| input::real(text, part, None, modes))?;
+            }
+            _ => return Err(Invalid::Syntax),
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn bad_value(&self, invalid: Invalid, category: Category) -> Error {
+        let item = self.items;
+        Code::ReadValue.because(match (category, invalid) {
+            (Category::Integer, Invalid::Overflow) => format!("Integer overflow while reading item {item}"),
+            (Category::Integer, _) => format!("Bad integer for item {item} in list input"),
+            (Category::Logical, _) => format!("Bad logical value while reading item {item}"),
+            (Category::Real, _) => format!("Bad real number in item {item} of list input"),
+            (Category::Complex, _) => format!("Bad complex value in item {item} of list input"),
+            _ => format!("Invalid string input in item {item}"),
+        })
+    }
+
+    fn error(&self, problem: &str) -> Error {
+        Code::ReadValue.because(format!("{problem} {} of list input", self.items))
+    }
+}
+
+/// A delimited string, which may go on through several records.
+fn quoted(unit: &mut Unit, quote: u8) -> Result<Vec<u32>> {
+    let mut text = Vec::new();
+    unit.record.position += 1;
+    loop {
+        let record = &mut unit.record;
+        match *record.rest() {
+            [] => unit.read_record()?,
+            [first, second, ..] if first == quote && second == quote => {
+                text.push(quote.into());
+                record.position += 2;
+            }
+            [first, ..] => {
+                record.position += 1;
+                if first == quote {
+                    return Ok(text);
+                }
+                text.push(record.character(record.position - 1));
+            }
+        }
+    }
+}

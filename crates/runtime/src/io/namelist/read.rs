@@ -1,0 +1,148 @@
+//! Namelist input.
+
+use abi::descriptor::Category;
+
+use super::designator::{self, Selection};
+use super::{Group, lower_case};
+use crate::io::defined;
+use crate::io::error::{Code, Result};
+use crate::io::list::Reader;
+use crate::io::modes::Delimiter;
+use crate::io::transfer::Channel;
+use crate::io::unit::Unit;
+use crate::scalar::Scalar;
+
+/// The name at the start of the text, and what follows it.
+fn split_name(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$').count())
+}
+
+impl Group {
+    pub fn read(&self, channel: &mut Channel) -> Result {
+        self.find(channel.unit())?;
+        loop {
+            let (mut reader, unit) = (Reader::for_namelist(), channel.unit());
+            match reader.skip_blanks(unit)? {
+                b'/' => return Ok(()),
+                b',' | b';' => unit.record.position += 1,
+                b'&' | b'$' => {
+                    let name = split_name(&unit.record.rest()[1..]).0;
+                    let ends = name.eq_ignore_ascii_case(b"end") || name.is_empty();
+                    return Code::ReadValue.unless(ends, "namelist not terminated with / or &end");
+                }
+                _ => {
+                    let (text, has_equals) = read_designator(unit, &reader)?;
+                    let selection = designator::select(&self.objects, &text)?;
+                    let problem = |what| Err(Code::ReadValue.because(format!("{what} {text}")));
+                    if !has_equals {
+                        return problem("Equal sign must follow namelist object name");
+                    }
+                    self.read_values(channel, &mut reader, &selection)?;
+                    if reader.repeats > 0 {
+                        return problem("Repeat count too large for namelist object");
+                    }
+                }
+            }
+        }
+    }
+
+    /// Moves past `&name`, ignoring whatever comes before it.
+    fn find(&self, unit: &mut Unit) -> Result {
+        let reader = Reader::for_namelist();
+        loop {
+            let marker = reader.skip_blanks(unit)?;
+            unit.record.position += 1;
+            if marker != b'&' && marker != b'$' {
+                continue;
+            }
+            let (name, rest) = split_name(unit.record.rest());
+            if name.eq_ignore_ascii_case(self.name.as_bytes())
+                && rest.first().is_none_or(|&byte| reader.ends_value(byte, b','))
+            {
+                unit.record.position += name.len();
+                return Ok(());
+            }
+        }
+    }
+
+    /// Says whether more values may follow.
+    fn read_values(&self, channel: &mut Channel, reader: &mut Reader, selection: &Selection) -> Result<bool> {
+        let object = selection.object;
+        for element in object.elements(selection.base, &selection.dimensions) {
+            if reader.repeats == 0 && !self.has_value(channel.unit(), reader, object.ty.category)? {
+                return Ok(false);
+            }
+            if let Some((procedure, table)) = object.defined {
+                reader.delegate(channel.unit())?;
+                defined::call_in_namelist(channel, procedure, table, element, object.ty.size)?;
+            } else if object.ty.category == Category::Struct {
+                for component in &object.components {
+                    let (base, dimensions) = (object.locate(component, element), component.dimensions.clone());
+                    if !self.read_values(
+                        channel,
+                        reader,
+                        &Selection { object: component, base, dimensions, substring: None },
+                    )? {
+                        return Ok(false);
+                    }
+                }
+            } else {
+                let item = unsafe { Scalar::new(element, object.ty) };
+                let item = selection.substring.map_or(item, |(start, length)| item.substring(start, length));
+                let bad = || Code::ReadValue.because(format!("Bad data for namelist object {}", object.name));
+                if reader.repeats == 0 && item.ty.category == Category::Character && lacks_delimiters(channel.unit()) {
+                    return Err(bad());
+                }
+                reader
+                    .read(channel.unit(), item)
+                    .map_err(|error| if error.status == Code::ReadValue as i32 { bad() } else { error })?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether a value comes next, rather than a name or the end of the group.
+    fn has_value(&self, unit: &mut Unit, reader: &mut Reader, category: Category) -> Result<bool> {
+        let first = reader.find_value(unit)?;
+        if !first.is_ascii_alphabetic() {
+            return Ok(!b"/&$".contains(&first));
+        }
+        let (name, rest) = split_name(unit.record.rest());
+        let is_object = self.objects.iter().any(|object| name.eq_ignore_ascii_case(object.name.as_bytes()));
+        Ok(match rest.trim_ascii_start().first() {
+            Some(b'=' | b'%') => false,
+            Some(b'(') => !is_object && name.eq_ignore_ascii_case(b"nan"),
+            None | Some(b'!') => {
+                !is_object || (category == Category::Logical && matches!(name, b"t" | b"T" | b"f" | b"F"))
+            }
+            Some(_) => true,
+        })
+    }
+}
+
+/// A bare string could be a misspelt name, so it is a value only under an explicit DELIM='NONE'.
+fn lacks_delimiters(unit: &Unit) -> bool {
+    unit.record.rest().first().is_some_and(u8::is_ascii_alphabetic) && unit.modes.delimiter != Some(Delimiter::None)
+}
+
+/// Reads a designator, and the equals sign if it follows.
+fn read_designator(unit: &mut Unit, reader: &Reader) -> Result<(String, bool)> {
+    let (mut text, mut inside) = (Vec::new(), false);
+    loop {
+        let next = unit.record.rest().first().copied();
+        let byte = match next {
+            Some(byte) if inside || !reader.ends_value(byte, b',') => byte,
+            _ => match reader.skip_blanks(unit)? {
+                byte if inside || b"=(%".contains(&byte) || text.last() == Some(&b'%') => byte,
+                _ => return Ok((lower_case(&text), false)),
+            },
+        };
+        unit.record.position += 1;
+        match byte {
+            b'=' => return Ok((lower_case(&text), true)),
+            b'(' | b')' => inside = byte == b'(',
+            _ => {}
+        }
+        text.push(if byte == b';' { b',' } else { byte });
+    }
+}

@@ -1,0 +1,320 @@
+//! A file as bytes, through one buffer for reading and writing.
+
+use std::ffi::c_int;
+use std::mem::zeroed;
+
+use super::environment;
+use super::error::{self, Result};
+use crate::library::errno;
+
+/// The device and the inode.
+pub type Identity = (u64, u64);
+
+/// After a jump, reading a whole buffer would mostly be wasted.
+const FIRST_READ: usize = 4096;
+
+/// `buffer[..filled]` mirrors the file from the offset `start`, except that `dirty` is yet to be written.
+pub struct Stream {
+    descriptor: c_int,
+    buffer: Box<[u8]>,
+    start: u64,
+    cursor: usize,
+    filled: usize,
+    dirty: (usize, usize),
+    /// The descriptor's own offset. Other processes may share it, so it is set only when it has to change.
+    offset: u64,
+    /// Without what is in the buffer.
+    stored_size: u64,
+    next_read: usize,
+    regular: bool,
+    /// Whether output is written at the end of each statement.
+    pub prompt: bool,
+    pub identity: Identity,
+}
+
+const CLEAN: (usize, usize) = (usize::MAX, 0);
+
+fn status(descriptor: c_int) -> libc::stat {
+    unsafe {
+        let mut status = zeroed();
+        libc::fstat(descriptor, &mut status);
+        status
+    }
+}
+
+fn retry(mut call: impl FnMut() -> isize) -> Result<usize> {
+    loop {
+        match usize::try_from(call()) {
+            Ok(count) => return Ok(count),
+            Err(_) if errno() == libc::EINTR => {}
+            Err(_) => return Err(error::system()),
+        }
+    }
+}
+
+impl Stream {
+    pub fn new(descriptor: c_int, buffer_size: usize) -> Stream {
+        let status = status(descriptor);
+        let regular = status.st_mode & libc::S_IFMT == libc::S_IFREG;
+        let offset = if regular { unsafe { libc::lseek(descriptor, 0, libc::SEEK_CUR) }.max(0) as u64 } else { 0 };
+        Stream {
+            descriptor,
+            buffer: vec![0; buffer_size].into(),
+            start: offset,
+            cursor: 0,
+            filled: 0,
+            dirty: CLEAN,
+            offset,
+            // What follows in a file that standard output appends to is not ours to truncate.
+            stored_size: if descriptor <= libc::STDERR_FILENO { offset } else { status.st_size as u64 },
+            next_read: buffer_size,
+            regular,
+            prompt: !regular || environment().unbuffered_all,
+            identity: (status.st_dev, status.st_ino),
+        }
+    }
+
+    pub fn descriptor(&self) -> c_int {
+        self.descriptor
+    }
+
+    pub fn is_regular(&self) -> bool {
+        self.regular
+    }
+
+    pub fn position(&self) -> u64 {
+        self.start + self.cursor as u64
+    }
+
+    fn known_size(&self) -> u64 {
+        if self.filled == 0 { self.stored_size } else { self.stored_size.max(self.start + self.filled as u64) }
+    }
+
+    /// Asks the system, since another process may have changed the file.
+    pub fn size(&mut self) -> u64 {
+        if self.regular {
+            self.stored_size = status(self.descriptor).st_size as u64;
+        }
+        self.known_size()
+    }
+
+    pub fn is_at_end(&mut self) -> bool {
+        self.position() >= self.known_size() && self.position() >= self.size()
+    }
+
+    #[inline]
+    pub fn seek(&mut self, position: u64) -> Result {
+        match position.checked_sub(self.start) {
+            Some(cursor) if cursor <= self.filled as u64 => self.cursor = cursor as usize,
+            _ => {
+                self.restart_at(position)?;
+                self.next_read = FIRST_READ.min(self.buffer.len());
+            }
+        }
+        Ok(())
+    }
+
+    /// Empties the buffer, so that what is read next comes from the file.
+    pub fn restart_at(&mut self, position: u64) -> Result {
+        let flushed = self.flush();
+        self.stored_size = self.known_size();
+        (self.start, self.cursor, self.filled) = (position, 0, 0);
+        flushed
+    }
+
+    fn move_descriptor(&mut self, offset: u64) -> Result {
+        if offset != self.offset && unsafe { libc::lseek(self.descriptor, offset as i64, libc::SEEK_SET) } < 0 {
+            // Rewinding a terminal or a pipe does nothing.
+            if errno() != libc::ESPIPE || offset != 0 {
+                return Err(error::system());
+            }
+        }
+        self.offset = offset;
+        Ok(())
+    }
+
+    fn write_through(&mut self, offset: u64, mut data: &[u8]) -> Result {
+        self.move_descriptor(offset)?;
+        while !data.is_empty() {
+            let count = retry(|| unsafe { libc::write(self.descriptor, data.as_ptr().cast(), data.len()) })?;
+            if count == 0 {
+                return Err(error::system_error(libc::ENOSPC));
+            }
+            self.offset += count as u64;
+            data = &data[count..];
+        }
+        self.stored_size = self.stored_size.max(self.offset);
+        Ok(())
+    }
+
+    fn read_through(&mut self, data: &mut [u8]) -> Result<usize> {
+        self.move_descriptor(self.start)?;
+        let count = retry(|| unsafe { libc::read(self.descriptor, data.as_mut_ptr().cast(), data.len()) })?;
+        self.offset += count as u64;
+        Ok(count)
+    }
+
+    /// Output that cannot be written is reported once, and dropped.
+    pub fn flush(&mut self) -> Result {
+        let (low, high) = std::mem::replace(&mut self.dirty, CLEAN);
+        if low >= high {
+            return Ok(());
+        }
+        let data = &raw const self.buffer[low..high];
+        self.write_through(self.start + low as u64, unsafe { &*data })
+    }
+
+    #[inline]
+    pub fn end_statement(&mut self) -> Result {
+        if self.prompt { self.flush() } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, data: &[u8]) -> Result {
+        let end = self.cursor + data.len();
+        let Some(room) = self.buffer.get_mut(self.cursor..end) else { return self.write_beyond_buffer(data) };
+        room.copy_from_slice(data);
+        self.dirty = (self.dirty.0.min(self.cursor), self.dirty.1.max(end));
+        (self.cursor, self.filled) = (end, self.filled.max(end));
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn write_beyond_buffer(&mut self, data: &[u8]) -> Result {
+        self.restart_at(self.position())?;
+        if data.len() <= self.buffer.len() / 2 {
+            return self.write(data);
+        }
+        self.write_through(self.start, data)?;
+        self.start += data.len() as u64;
+        Ok(())
+    }
+
+    /// Changes bytes already written, and stays in place.
+    #[inline(always)]
+    pub fn overwrite(&mut self, position: u64, data: &[u8]) -> Result {
+        let current = self.position();
+        if position < self.start {
+            self.restart_at(current)?;
+            return self.write_through(position, data);
+        }
+        self.seek(position)?;
+        self.write(data)?;
+        self.seek(current)
+    }
+
+    pub fn fill(&mut self, byte: u8, mut count: u64) -> Result {
+        let block = [byte; 256];
+        while count > 0 {
+            let part = count.min(block.len() as u64);
+            self.write(&block[..part as usize])?;
+            count -= part;
+        }
+        Ok(())
+    }
+
+    /// The bytes ahead in the buffer, refilled if need be. There are none only at the end of the file.
+    #[inline]
+    fn available(&mut self) -> Result<&[u8]> {
+        if self.cursor == self.filled {
+            self.refill()?;
+        }
+        Ok(&self.buffer[self.cursor..self.filled])
+    }
+
+    fn refill(&mut self) -> Result {
+        self.restart_at(self.position())?;
+        let room = &raw mut self.buffer[..self.next_read];
+        self.filled = self.read_through(unsafe { &mut *room })?;
+        self.next_read = self.buffer.len().min(2 * self.next_read);
+        Ok(())
+    }
+
+    /// Reads less than asked only at the end of the file.
+    #[inline(always)]
+    pub fn read(&mut self, data: &mut [u8]) -> Result<usize> {
+        if data.len() > self.filled - self.cursor {
+            return self.read_beyond_buffer(data);
+        }
+        data.copy_from_slice(&self.buffer[self.cursor..][..data.len()]);
+        self.cursor += data.len();
+        Ok(data.len())
+    }
+
+    #[inline(never)]
+    fn read_beyond_buffer(&mut self, data: &mut [u8]) -> Result<usize> {
+        let mut done = 0;
+        while done < data.len() {
+            let rest = &mut data[done..];
+            let count = if self.cursor == self.filled && rest.len() > self.buffer.len() / 2 {
+                self.restart_at(self.position())?;
+                self.read_through(rest).inspect(|&count| self.start += count as u64)?
+            } else {
+                let count = self.available()?.len().min(rest.len());
+                self.read(&mut rest[..count])?
+            };
+            if count == 0 {
+                break;
+            }
+            done += count;
+        }
+        Ok(done)
+    }
+
+    /// Moves forward, even in a pipe.
+    pub fn skip(&mut self, mut count: u64) -> Result {
+        while count > 0 && !self.regular && !self.available()?.is_empty() {
+            let part = count.min((self.filled - self.cursor) as u64);
+            self.cursor += part as usize;
+            count -= part;
+        }
+        self.seek(self.position().saturating_add(count))
+    }
+
+    /// Appends the bytes before the next newline, and says whether there was one.
+    pub fn read_line(&mut self, line: &mut Vec<u8>) -> Result<bool> {
+        loop {
+            let available = self.available()?;
+            let (length, newline) = (available.len(), memchr::memchr(b'\n', available));
+            line.extend_from_slice(&available[..newline.unwrap_or(length)]);
+            self.cursor += newline.map_or(length, |index| index + 1);
+            if newline.is_some() || length == 0 {
+                return Ok(newline.is_some());
+            }
+        }
+    }
+
+    /// Moves to just after the last newline before `end`, or to the start of the file.
+    pub fn seek_line_start(&mut self, mut end: u64) -> Result {
+        let mut block = [0; 1024];
+        while end > 0 {
+            let start = end.saturating_sub(block.len() as u64);
+            self.seek(start)?;
+            let count = self.read(&mut block[..(end - start) as usize])?;
+            if let Some(index) = memchr::memrchr(b'\n', &block[..count]) {
+                return self.seek(start + index as u64 + 1);
+            }
+            end = start;
+        }
+        self.seek(0)
+    }
+
+    /// Makes the file end here.
+    #[inline]
+    pub fn truncate(&mut self) -> Result {
+        let position = self.position();
+        if self.regular && position < self.known_size() {
+            self.restart_at(position)?;
+            retry(|| unsafe { libc::ftruncate(self.descriptor, position as i64) } as isize)?;
+            self.stored_size = position;
+        }
+        Ok(())
+    }
+
+    /// The standard descriptors stay open.
+    pub fn close(&mut self) -> Result {
+        let flushed = self.flush();
+        let failed = self.descriptor > libc::STDERR_FILENO && unsafe { libc::close(self.descriptor) } < 0;
+        flushed.and(if failed { Err(error::system()) } else { Ok(()) })
+    }
+}

@@ -1,0 +1,334 @@
+//! READ and WRITE (F2023 12.6).
+
+use std::cell::Cell;
+use std::ptr::NonNull;
+
+use abi::io::{INTERNAL_UNIT, Specifier, Style};
+
+use super::defined::{self, Procedure};
+use super::error::{Code, Result};
+use super::formatted::Formatted;
+use super::list::{Reader, Writer};
+use super::modes::{Access, Action, Answer, Form, Modes};
+use super::namelist::Group;
+use super::record::State;
+use super::specifiers::Specifiers;
+use super::statement::Statement;
+use super::unformatted::Unformatted;
+use super::unit::{Internal, Medium, Properties, Unit};
+use super::{open, table};
+use crate::array::{Array, Run};
+use crate::program;
+use crate::scalar::{Scalar, Type, elements};
+
+/// A unit and a direction. Child statements use the same unit, so no reference to it may last across a call of theirs.
+#[derive(Clone, Copy)]
+pub struct Channel {
+    unit: NonNull<Unit>,
+    pub reading: bool,
+}
+
+impl Channel {
+    #[inline(always)]
+    pub fn unit(&mut self) -> &mut Unit {
+        unsafe { self.unit.as_mut() }
+    }
+}
+
+enum Method {
+    Formatted(Formatted),
+    ListRead(Reader),
+    ListWrite(Writer),
+    Namelist(Group),
+    Unformatted(Unformatted),
+    /// In the record of the parent statement.
+    UnformattedChild(*mut Unformatted),
+}
+
+pub struct Transfer {
+    pub channel: Channel,
+    method: Method,
+    is_child: bool,
+}
+
+thread_local! {
+    /// An internal unit that is not in use, kept for its buffers and its parsed formats.
+    static SPARE: Cell<Option<Box<Unit>>> = const { Cell::new(None) };
+}
+
+fn internal_unit(variable: Array) -> Box<Unit> {
+    let medium = Medium::Internal(Internal::new(variable));
+    match SPARE.try_with(Cell::take) {
+        Ok(Some(mut unit)) => {
+            (unit.medium, unit.record.state) = (medium, State::Between);
+            unit
+        }
+        _ => Box::new(Unit::new(INTERNAL_UNIT as i32, medium, Properties::default())),
+    }
+}
+
+pub fn recycle(unit: Box<Unit>) {
+    let _ = SPARE.try_with(|spare| spare.set(Some(unit)));
+}
+
+unsafe extern "C" {
+    static stdout: *mut libc::FILE;
+}
+
+/// Checks the statement against the connection, and positions the file.
+#[inline]
+fn prepare_file(unit: &mut Unit, given: &Specifiers, style: Style, reading: bool) -> Result {
+    let (conflict, properties) = (Code::OptionConflict, &unit.properties);
+    Code::BadAction.unless(!reading || properties.action != Action::Write, "Read from file opened for WRITE")?;
+    Code::BadAction.unless(reading || properties.action != Action::Read, "Write to file opened for READ")?;
+    match (properties.form, style) {
+        (Form::Formatted, Style::Unformatted) => {
+            conflict.unless(false, "Missing format for FORMATTED data transfer")?
+        }
+        (Form::Unformatted, _) => {
+            conflict.unless(style == Style::Unformatted, "Format present for UNFORMATTED data transfer")?
+        }
+        _ => {}
+    }
+    if unit.after_endfile {
+        let message = "Sequential READ or WRITE not allowed after EOF marker, possibly use REWIND or BACKSPACE";
+        conflict.unless(program::options().legacy, message)?;
+        Code::PastEndfile.unless(!reading, "Read past ENDFILE record")?;
+        unit.after_endfile = false;
+    }
+    unit.opened_at = None;
+    if given.has_any(&[Specifier::Rec, Specifier::Pos, Specifier::Asynchronous])
+        || unit.properties.access == Access::Direct
+    {
+        position_file(unit, given, style)?;
+    }
+    if !reading && unit.stream().descriptor() == libc::STDOUT_FILENO {
+        // Keeps the order of output from C and from Fortran.
+        unsafe { libc::fflush(stdout) };
+    }
+    if reading && unit.record.state == State::Writing { unit.end_pending_record() } else { Ok(()) }
+}
+
+fn position_file(unit: &mut Unit, given: &Specifiers, style: Style) -> Result {
+    let (conflict, access) = (Code::OptionConflict, unit.properties.access);
+    if given.keyword(Specifier::Asynchronous)? == Some(Answer::Yes) {
+        conflict.unless(unit.properties.asynchronous, "ASYNCHRONOUS transfer without ASYNCHRONOUS='YES' in OPEN")?;
+        unit.transfers += 1;
+    }
+    if let Some(position) = given.integer(Specifier::Pos) {
+        Code::BadOption.unless(access == Access::Stream, "POS=specifier not allowed, Try OPEN with ACCESS='stream'")?;
+        Code::BadOption.unless(position > 0, "POS=specifier must be positive")?;
+        if unit.offset() != position as u64 - 1 {
+            unit.leave_record()?;
+            unit.stream().seek(position as u64 - 1)?;
+        }
+    }
+    let Some(number) = given.integer(Specifier::Rec) else {
+        return Code::MissingOption
+            .unless(access != Access::Direct, "Direct access data transfer requires record number");
+    };
+    conflict
+        .unless(access == Access::Direct, "Record number not allowed for sequential or stream access data transfer")?;
+    conflict
+        .unless(matches!(style, Style::Formatted | Style::Unformatted), "List or namelist format with direct access")?;
+    conflict.unless(!given.has(Specifier::Advance), "ADVANCE specification conflicts with direct access")?;
+    Code::BadOption.unless(number > 0, "Record number must be positive")?;
+    let offset = (number - 1).checked_mul(unit.properties.record_length.unwrap_or(0) as i64);
+    (unit.next_record, unit.record.state) = (number as u64, State::Between);
+    unit.stream().seek(offset.ok_or_else(|| Code::BadOption.because("Record number too large"))? as u64)
+}
+
+impl Statement {
+    /// The unit of a data transfer, and for a child statement its parent's unformatted record.
+    #[inline]
+    fn find_unit(&mut self, style: Style, reading: bool) -> Result<(NonNull<Unit>, Option<*mut Unformatted>)> {
+        if let Some(unit) = &mut self.internal {
+            return Ok((NonNull::from(&mut **unit), None));
+        }
+        let lock = table::lock(self.unit_number()?);
+        if lock.is_nested() || lock.number() < 0 {
+            if let Some(parent) = defined::parent(lock.number()) {
+                Code::BadAction
+                    .unless(parent.channel.reading == reading, "A child data transfer must go the way of its parent")?;
+                let same_form = parent.record.is_null() != (style == Style::Unformatted);
+                Code::OptionConflict.unless(same_form, "A child data transfer must have the form of its parent")?;
+                return Ok((parent.channel.unit, Some(parent.record)));
+            }
+            Code::Recursive.unless(!lock.is_nested(), "Recursive I/O not allowed")?;
+        }
+        let lock = self.lock.insert(lock);
+        let form = if style == Style::Unformatted { Form::Unformatted } else { Form::Formatted };
+        let unit = open::connected(lock, form)?;
+        prepare_file(unit, &self.given, style, reading)?;
+        Ok((NonNull::from(unit), None))
+    }
+
+    #[inline(always)]
+    fn start(&mut self, style: Style, text: &[u8], reading: bool) -> Result {
+        let (unit, parent) = self.find_unit(style, reading)?;
+        let (mut channel, is_child) = (Channel { unit, reading }, parent.is_some());
+        let unit = channel.unit();
+        unit.modes = if is_child { Modes { scale: 0, ..unit.modes } } else { unit.properties.modes };
+        if self.given.has_any(Modes::SPECIFIERS) {
+            unit.modes = unit.modes.changed_by(&self.given)?;
+        }
+        let advancing = self.given.keyword(Specifier::Advance)? != Some(Answer::No) && !is_child;
+        let method = match style {
+            Style::Formatted => Method::Formatted(Formatted::new(unit.formats.parse(text)?, reading, advancing)),
+            Style::List if reading => Method::ListRead(Reader::default()),
+            Style::List => Method::ListWrite(Writer::default()),
+            Style::Namelist => Method::Namelist(Group::new(text)),
+            Style::Unformatted => match parent {
+                Some(record) => Method::UnformattedChild(record),
+                None => Method::Unformatted(Unformatted::begin(unit, reading)?),
+            },
+        };
+        if style != Style::Unformatted {
+            if !reading {
+                unit.begin_writing()?;
+            }
+            unit.record.left = if unit.record.state == State::Between { 0 } else { unit.record.position };
+        }
+        self.transfer = Some(Transfer { channel, method, is_child });
+        Ok(())
+    }
+
+    /// Does one call's part of the transfer, and says whether it goes on.
+    #[inline(always)]
+    fn step(&mut self, action: impl FnOnce(&mut Transfer) -> Result) -> i32 {
+        self.attempt(|statement| statement.transfer.as_mut().map_or(Ok(()), action));
+        self.condition.is_none().into()
+    }
+
+    #[inline(always)]
+    unsafe fn transfer_run(&mut self, run: Run, ty: Type) -> i32 {
+        self.measured += run.count * ty.size;
+        self.step(|transfer| transfer.items(run, ty))
+    }
+
+    fn group(&mut self) -> Option<&mut Group> {
+        match &mut self.transfer.as_mut()?.method {
+            Method::Namelist(group) => Some(group),
+            _ => None,
+        }
+    }
+}
+
+impl Transfer {
+    #[inline(always)]
+    unsafe fn items(&mut self, run: Run, ty: Type) -> Result {
+        let reading = self.channel.reading;
+        let (unit, mut items) = (self.channel.unit(), run.addresses().map(|address| Scalar::new(address, ty)));
+        match &mut self.method {
+            Method::Formatted(formatted) => items.try_for_each(|item| formatted.transfer(unit, item)),
+            Method::ListRead(reader) => items.try_for_each(|item| reader.read(unit, item)),
+            Method::ListWrite(writer) => items.try_for_each(|item| writer.write(unit, item)),
+            Method::Unformatted(record) => record.transfer(unit, reading, run, ty),
+            Method::UnformattedChild(record) => (**record).transfer(unit, reading, run, ty),
+            Method::Namelist(_) => unreachable!("a namelist transfer has no items"),
+        }
+    }
+
+    unsafe fn defined(&mut self, procedure: Procedure, object: *mut u8) -> Result {
+        let channel = &mut self.channel;
+        match &mut self.method {
+            Method::Formatted(formatted) => {
+                let (kind, values) = formatted.next_derived(channel.unit())?;
+                return defined::call_formatted(channel, procedure, object, &kind, &values);
+            }
+            Method::ListRead(reader) => {
+                if !reader.delegate(channel.unit())? {
+                    return Ok(());
+                }
+            }
+            Method::ListWrite(writer) => writer.separate(channel.unit(), 0, false)?,
+            Method::Unformatted(record) => return defined::call_unformatted(channel, record, procedure, object),
+            Method::UnformattedChild(record) => return defined::call_unformatted(channel, *record, procedure, object),
+            Method::Namelist(_) => unreachable!("a namelist transfer has no items"),
+        }
+        defined::call_formatted(channel, procedure, object, b"LISTDIRECTED", &[])
+    }
+
+    pub fn characters_read(&self) -> usize {
+        if let Method::Formatted(formatted) = &self.method { formatted.characters_read } else { 0 }
+    }
+
+    /// What follows the last item.
+    #[inline]
+    pub fn complete(&mut self) -> Result {
+        let channel = &mut self.channel;
+        match &mut self.method {
+            Method::Formatted(formatted) => formatted.finish(channel.unit()),
+            Method::Namelist(group) if channel.reading => group.read(channel),
+            Method::Namelist(group) => group.write(channel),
+            _ => Ok(()),
+        }
+    }
+
+    /// Positions the file after the transfer, which ended with this IOSTAT value.
+    #[inline]
+    pub fn end(&mut self, status: i32) -> Result {
+        if self.is_child {
+            return Ok(());
+        }
+        let reading = self.channel.reading;
+        let unit = self.channel.unit();
+        let advancing = !matches!(&self.method, Method::Formatted(formatted) if !formatted.advancing);
+        match &mut self.method {
+            Method::Unformatted(record) => record.end(unit, reading)?,
+            _ if reading && status != 0 => {
+                if advancing || status < 0 {
+                    unit.record.state = State::Between;
+                }
+            }
+            _ if reading && advancing => unit.end_reading()?,
+            _ if reading => unit.begin_reading()?,
+            _ if unit.record.state != State::Writing => {}
+            // A statement that failed before it wrote anything leaves no record.
+            _ if status != 0 && unit.record.bytes.is_empty() => unit.record.state = State::Between,
+            _ if advancing => unit.end_writing()?,
+            _ => unit.pause_writing()?,
+        }
+        if reading || unit.is_internal() { Ok(()) } else { unit.stream().end_statement() }
+    }
+}
+
+entries! {
+    fn io_set_internal_unit(statement: &mut Statement, variable: Array) {
+        statement.internal = Some(internal_unit(variable));
+    }
+
+    fn io_read(statement: &mut Statement, style: Style, text: *const u8, length: i64) {
+        statement.attempt(|statement| statement.start(style, elements(text, length), true));
+    }
+
+    fn io_write(statement: &mut Statement, style: Style, text: *const u8, length: i64) {
+        statement.attempt(|statement| statement.start(style, elements(text, length), false));
+    }
+
+    fn io_items(statement: &mut Statement, first: *mut u8, type_code: i32, bytes: i64, count: i64) -> i32 {
+        let size = bytes.max(0) as usize;
+        statement.transfer_run(Run { first, count: count.max(0) as usize, stride: size as isize }, Type::new(type_code as i16, size))
+    }
+
+    fn io_array(statement: &mut Statement, array: Array) -> i32 {
+        let ty = array.ty();
+        (array.runs().all(|run| statement.transfer_run(run, ty) != 0) && statement.condition.is_none()).into()
+    }
+
+    fn io_defined(statement: &mut Statement, procedure: Procedure, object: *mut u8) -> i32 {
+        statement.step(|transfer| transfer.defined(procedure, object))
+    }
+
+    fn io_namelist_object(statement: &mut Statement, name: *const u8, length: i64, depth: i32, array: Array) {
+        if let Some(group) = statement.group() {
+            group.add(elements(name, length), depth as usize, array);
+        }
+    }
+
+    fn io_namelist_defined(statement: &mut Statement, procedure: Procedure, table: *const abi::type_table::TypeTable) {
+        if let Some(group) = statement.group() {
+            group.define_latest(procedure, table);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Storage for temporaries.
+
+use std::cell::RefCell;
+use std::ptr;
+
+use crate::program;
+
+/// Storage from `malloc`, for generated code to free.
+pub fn allocate(bytes: usize) -> *mut u8 {
+    let block = unsafe { libc::malloc(bytes.max(1)) };
+    if block.is_null() {
+        unsafe { program::out_of_memory(ptr::null(), 0, bytes as i64) }
+    }
+    block.cast()
+}
+
+/// Stops glibc from handing big blocks back to the kernel, only to fault them in again on the next ALLOCATE.
+pub fn keep_freed_pages() {
+    const LARGEST_MMAP_THRESHOLD: i32 = 32 << 20;
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGEST_MMAP_THRESHOLD);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 * LARGEST_MMAP_THRESHOLD);
+    }
+}
+
+const ALIGNMENT: usize = 64;
+/// `malloc` serves smaller blocks well enough.
+const LEAST_CACHED: usize = 64 << 10;
+const MOST_BLOCKS_CACHED: usize = 8;
+const MOST_BYTES_CACHED: usize = 1 << 30;
+
+/// Lies just before a temporary. Dropping it frees the block.
+struct Header {
+    block: *mut u8,
+    capacity: usize,
+}
+
+impl Drop for Header {
+    fn drop(&mut self) {
+        unsafe { libc::free(self.block.cast()) }
+    }
+}
+
+thread_local! {
+    /// Oldest first.
+    static CACHE: RefCell<Vec<Header>> = const { RefCell::new(Vec::new()) };
+}
+
+fn take_cached(bytes: usize) -> Option<Header> {
+    let take = |cache: &RefCell<Vec<Header>>| {
+        let mut cache = cache.borrow_mut();
+        let index = cache.iter().rposition(|header| header.capacity >= bytes && header.capacity / 2 <= bytes)?;
+        Some(cache.remove(index))
+    };
+    if bytes < LEAST_CACHED { None } else { CACHE.try_with(take).ok()? }
+}
+
+fn release(header: Header) {
+    if header.capacity < LEAST_CACHED {
+        return;
+    }
+    // A thread that is ending has no cache, and the block is just freed.
+    let _ = CACHE.try_with(|cache| {
+        let mut cache = cache.borrow_mut();
+        cache.push(header);
+        while cache.len() > MOST_BLOCKS_CACHED
+            || cache.iter().map(|header| header.capacity).sum::<usize>() > MOST_BYTES_CACHED
+        {
+            cache.remove(0);
+        }
+    });
+}
+
+#[derive(Default)]
+pub struct Stack {
+    storage: Vec<u128>,
+    pushed: usize,
+    replayed: usize,
+}
+
+/// Moves `cursor` past a value, and returns its offset.
+fn step(cursor: &mut usize, bytes: i64) -> usize {
+    let bytes = bytes.max(0) as usize;
+    let alignment = 1 << (bytes | size_of::<u128>()).trailing_zeros();
+    let offset = cursor.next_multiple_of(alignment);
+    *cursor = offset + bytes;
+    offset
+}
+
+entries! {
+    fn temporary_allocate(bytes: i64) -> *mut u8 {
+        let capacity = bytes.max(0) as usize;
+        let header = take_cached(capacity)
+            .unwrap_or_else(|| Header { block: allocate(capacity + ALIGNMENT + size_of::<Header>()), capacity });
+        let temporary = header.block.map_addr(|address| (address + size_of::<Header>()).next_multiple_of(ALIGNMENT));
+        temporary.cast::<Header>().sub(1).write(header);
+        temporary
+    }
+
+    fn temporary_free(temporary: *mut u8) {
+        if !temporary.is_null() {
+            release(temporary.cast::<Header>().sub(1).read());
+        }
+    }
+
+    fn stack_new() -> *mut Stack {
+        Box::into_raw(Box::default())
+    }
+
+    fn stack_push(stack: &mut Stack, bytes: i64) -> *mut u8 {
+        let offset = step(&mut stack.pushed, bytes);
+        stack.storage.resize(stack.pushed.div_ceil(size_of::<u128>()), 0);
+        stack.storage.as_mut_ptr().byte_add(offset).cast()
+    }
+
+    fn stack_next(stack: &mut Stack, bytes: i64) -> *mut u8 {
+        stack.storage.as_mut_ptr().byte_add(step(&mut stack.replayed, bytes)).cast()
+    }
+
+    fn stack_rewind(stack: &mut Stack) {
+        stack.replayed = 0;
+    }
+
+    fn stack_free(stack: *mut Stack) {
+        drop(Box::from_raw(stack));
+    }
+}
