@@ -56,6 +56,14 @@ pub enum Purpose {
     Elements,
     /// Not an array temporary at all: an automatic or large variable, or a string.
     Variable,
+    /// Values that wait because they are read from the object that they are stored to.
+    Overlap(ObjectId),
+    /// As `Overlap`, for just the last few columns or planes.
+    Window(ObjectId),
+    /// As `Overlap`, but only when a test at run time finds that the sides do overlap.
+    PossibleOverlap(ObjectId),
+    /// A mask, or the bounds of a FORALL.
+    Control,
 }
 
 /// Combines the results of a rule, in any order, starting from `initial`.
@@ -114,13 +122,15 @@ pub struct Assignment {
 }
 
 /// Runs between the value's setup and the target's. It reads values of the former, and allocates the target afresh if
-/// it has to. The old storage stays until the target's cleanup, so the value can still read it.
+/// it has to. The old storage stays until the end, so the value can still read it.
 #[derive(Clone, Debug)]
 pub struct Reallocation {
     /// Defines what `is_needed` uses, and has no side effect.
     pub test: Block,
     pub is_needed: Expr,
     pub allocate: Block,
+    /// Frees the old storage, by values of `test`. Runs after the stores, and only if `allocate` ran.
+    pub release: Block,
 }
 
 #[derive(Clone, Debug)]

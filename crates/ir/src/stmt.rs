@@ -84,6 +84,7 @@ pub enum Reach {
 
 #[derive(Clone, Debug)]
 pub struct Argument {
+    /// Given the [`Expr::Address`] of [`Content::Data`], the callee touches that one value and no other element.
     pub value: Expr,
     pub role: Role,
     /// The data that the callee reaches through this argument, where that is not just the object of an

@@ -87,6 +87,7 @@ macro_rules! walks {
                             visit($Part::Block(& $($mut)? reallocation.test));
                             visit($Part::Expr(& $($mut)? reallocation.is_needed));
                             visit($Part::Block(& $($mut)? reallocation.allocate));
+                            visit($Part::Block(& $($mut)? reallocation.release));
                         }
                         assignment.target.$parts(visit);
                         if let Store::Custom(store) = & $($mut)? assignment.store {
