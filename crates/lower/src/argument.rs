@@ -8,6 +8,7 @@ use ir::{Argument, Expr, Place, Ty};
 use crate::Lowerer;
 use crate::convention::{Passing, has_assumed_length};
 use crate::descriptor::{Holder, field_of, has_explicit_bounds};
+use crate::emit::as_bytes;
 use crate::real::number;
 use crate::variable::Incoming;
 use crate::view::{Element, Operand, View, fits_register, storage_ty};
@@ -173,7 +174,9 @@ impl<'a> Lowerer<'a> {
             Some(dummy) if passing == Passing::Descriptor => {
                 self.argument_descriptor(procedure, dummy, passed.clone()).address()
             }
-            _ => passed.address(),
+            Some(dummy) if dummy.shape == ArraySpec::Scalar && !dummy.has(Attributes::NO_ARG_CHECK) => passed.address(),
+            // An element may stand for the rest of its array.
+            _ => as_bytes(passed.place.clone()).address(),
         };
         let address = match presence {
             Some(presence) => self.hold(presence.select(address, Expr::NULL)),

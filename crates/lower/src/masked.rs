@@ -208,7 +208,6 @@ impl<'a> Lowerer<'a> {
             Target::View(view) => (view.ty(), None),
             Target::Allocatable(holder) => (holder.object.ty, None),
         };
-        let old = if let Target::Allocatable(holder) = &target { Some(self.holder_for_old(holder)) } else { None };
         let evaluate = |this: &mut Self| {
             let (array, lowers) = match value {
                 Value::Array(array) => (array.clone(), vec![Expr::ONE; array.rank()]),
@@ -224,19 +223,17 @@ impl<'a> Lowerer<'a> {
             (array.clone(), (array, lowers))
         };
         let (value, (array, lowers)) = self.side(evaluate, fits_register(ty));
-        let mut reallocation = None;
-        if let (Target::Allocatable(holder), Some(old)) = (&target, &old) {
-            reallocation = Some(self.reallocation(holder, old, &array, lowers));
-        }
+        let reallocation = match &target {
+            Target::Allocatable(holder) => Some(self.reallocation(holder, &array, lowers)),
+            Target::Expr(_) | Target::View(_) => None,
+        };
         let locate = |this: &mut Self| {
-            let array = match (target, old) {
-                (Target::Expr(expr), _) => this.lazy_array(expr),
-                (Target::View(view), _) => view.into(),
-                (Target::Allocatable(holder), old) => {
+            let array = match target {
+                Target::Expr(expr) => this.lazy_array(expr),
+                Target::View(view) => view.into(),
+                Target::Allocatable(holder) => {
                     let view = this.open(&holder);
-                    let view = this.pin(view);
-                    this.defer(move |this| old.iter().for_each(|old| this.release_old(&holder, old)));
-                    view.into()
+                    this.pin(view).into()
                 }
             };
             (array, ())

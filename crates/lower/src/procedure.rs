@@ -81,6 +81,7 @@ impl<'a> Lowerer<'a> {
             ProcedureKind::External | ProcedureKind::Module => Linkage::Exported,
         };
         self.span = procedure.span;
+        source::activity::begin("lowering", &procedure.name);
         self.define_function(id, linkage, |this| this.entry_body(body, entry));
         if procedure.kind == ProcedureKind::Main {
             self.define_main(id);

@@ -166,47 +166,27 @@ impl<'a> Lowerer<'a> {
         });
     }
 
-    /// Prepares the target of an array assignment. It moves storage that does not fit to `old`.
-    pub fn reallocation(
-        &mut self,
-        holder: &Holder<'a>,
-        old: &Holder<'a>,
-        value: &Array<'a>,
-        lowers: Vec<Expr>,
-    ) -> Reallocation {
-        let (test, fits) = self.capture(|this| this.fits(holder, value));
-        let allocate = self.nested(|this| {
-            if this.traits(holder.object.ty).has_allocations {
-                this.copy_bytes(
-                    old.place.clone(),
-                    holder.place.clone(),
-                    Expr::size(layout::descriptor_size(holder.object)),
-                );
-            } else {
-                this.store(old.base_field(), holder.base());
+    /// Prepares the target of an array assignment.
+    pub fn reallocation(&mut self, holder: &Holder<'a>, value: &Array<'a>, lowers: Vec<Expr>) -> Reallocation {
+        let has_allocations = self.traits(holder.object.ty).has_allocations;
+        let (test, (fits, old)) = self.capture(|this| {
+            let mut old = this.open(holder);
+            if has_allocations {
+                old = this.pin(old);
             }
+            this.hold_in_place(&mut old.place.base);
+            (this.fits(holder, value), old)
+        });
+        let allocate = self.nested(|this| {
             let fresh = this.allocate_like(holder, value, lowers);
-            if this.traits(holder.object.ty).has_allocations {
+            if has_allocations {
                 this.fill_bytes(fresh.place.clone(), 0, fresh.bytes());
             }
         });
-        Reallocation { test, is_needed: !fits, allocate }
-    }
-
-    /// A holder for the storage that [`Self::reallocation`] replaces. To the optimiser, that is still the variable's.
-    pub fn holder_for_old(&mut self, holder: &Holder<'a>) -> Holder<'a> {
-        let old = Holder { place: self.slot(layout::descriptor_size(holder.object), 8), ..holder.clone() };
-        self.nullify(&old);
-        old
-    }
-
-    pub fn release_old(&mut self, holder: &Holder<'a>, old: &Holder<'a>) {
-        let object = self.open(holder).place.object;
-        self.when(old.is_set(), |this| {
-            let mut view = this.open(old);
-            view.place.object = object;
-            this.release(&view);
-            this.free(&view.place);
+        let release = self.nested(|this| {
+            this.when(old.place.base.clone().differs(Expr::NULL), |this| this.release(&old));
+            this.free(&old.place);
         });
+        Reallocation { test, is_needed: !fits, allocate, release }
     }
 }

@@ -8,7 +8,7 @@ use crate::Lowerer;
 use crate::array::Array;
 use crate::cleanup::Deferred;
 use crate::descriptor::Holder;
-use crate::emit::{BYTE, all, any};
+use crate::emit::{BYTE, all, any, as_bytes};
 
 #[derive(Clone)]
 pub enum Operand<'a> {
@@ -155,8 +155,9 @@ impl<'a> View<'a> {
         self.element.length()
     }
 
+    /// That of an array leads to more than the one value that its place holds.
     pub fn address(&self) -> Expr {
-        self.place.clone().address()
+        if self.is_scalar() { self.place.clone() } else { as_bytes(self.place.clone()) }.address()
     }
 
     /// Bytes from one element to the next along a dimension.

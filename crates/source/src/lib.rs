@@ -5,6 +5,7 @@
 //!
 //! Invariants: this crate knows nothing of Fortran's grammar and does no I/O. Source is bytes, and need not be UTF-8.
 
+pub mod activity;
 mod diagnostic;
 pub mod lint;
 mod map;

@@ -35,6 +35,7 @@ macro_rules! lints {
 lints! {
     AMPERSAND "ampersand" All "A continued character literal does not resume with `&`.";
     ARGUMENT_MISMATCH "argument-mismatch" Default "A call disagrees with the procedure, or with another call of it.";
+    ARRAY_TEMPORARIES "array-temporaries" Named "An array temporary is made.";
     CHARACTER_TRUNCATION "character-truncation" All "An assignment cuts a string short.";
     COMMON_SIZE "common-size" Default "A named COMMON block has different sizes in different units.";
     COMPARE_REALS "compare-reals" Extra "Real or complex values are compared for equality.";

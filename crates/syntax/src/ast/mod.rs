@@ -10,10 +10,12 @@
 
 mod declaration;
 mod expression;
+mod modules;
 mod statement;
 
 pub use declaration::*;
 pub use expression::*;
+pub use modules::Modules;
 pub use statement::*;
 
 use serde::{Deserialize, Serialize};

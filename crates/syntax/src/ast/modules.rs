@@ -1,0 +1,63 @@
+//! The modules that a file defines and uses, which set the order that files are compiled in.
+
+use super::*;
+
+/// A submodule is named `ancestor@name`.
+#[derive(Debug, Default)]
+pub struct Modules {
+    pub defined: Vec<String>,
+    pub used: Vec<String>,
+}
+
+impl File {
+    pub fn modules(&self) -> Modules {
+        let mut modules = Modules::default();
+        self.units.iter().for_each(|unit| modules.unit(unit));
+        modules
+    }
+}
+
+impl Modules {
+    fn unit(&mut self, unit: &Unit) {
+        match (&unit.kind, &unit.name) {
+            (UnitKind::Module, Some(name)) => self.defined.push(name.name.to_string()),
+            (UnitKind::Submodule { ancestor: Ident { name: ancestor, .. }, parent }, Some(name)) => {
+                self.defined.push(format!("{ancestor}@{}", name.name));
+                self.used
+                    .push(parent.as_ref().map_or(ancestor.to_string(), |parent| format!("{ancestor}@{}", parent.name)));
+            }
+            _ => {}
+        }
+        self.block(&unit.body);
+        unit.contains.iter().for_each(|inner| self.unit(inner));
+    }
+
+    fn block(&mut self, block: &Block) {
+        for stmt in block {
+            match &stmt.kind {
+                StmtKind::Declaration(declaration) => match &**declaration {
+                    Declaration::Use(it) if it.intrinsic != Some(true) => self.used.push(it.module.name.to_string()),
+                    Declaration::Interface(interface) => interface.bodies.iter().for_each(|body| self.unit(body)),
+                    _ => {}
+                },
+                kind => kind.blocks().into_iter().for_each(|inner| self.block(inner)),
+            }
+        }
+    }
+}
+
+impl StmtKind {
+    /// The blocks directly inside a construct.
+    pub fn blocks(&self) -> Vec<&Block> {
+        match self {
+            StmtKind::If(arms) | StmtKind::Where(arms) => arms.iter().map(|arm| &arm.body).collect(),
+            StmtKind::SelectCase(_, cases) => cases.iter().map(|case| &case.body).collect(),
+            StmtKind::SelectType(_, cases) => cases.iter().map(|case| &case.body).collect(),
+            StmtKind::SelectRank(_, cases) => cases.iter().map(|case| &case.body).collect(),
+            StmtKind::Forall(_, body) | StmtKind::Do(_, body) | StmtKind::Associate(_, body) => vec![body],
+            StmtKind::Block(body) | StmtKind::Critical(_, body) => vec![body],
+            StmtKind::ChangeTeam(team) => vec![&team.body],
+            _ => Vec::new(),
+        }
+    }
+}
