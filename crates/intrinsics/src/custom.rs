@@ -1,0 +1,238 @@
+//! The intrinsics that become a constant, or are spelled out in terms of others.
+
+use fold::{Real, model};
+use hir::{
+    Attributes, Bits, Expr, ExprKind, Ieee, ImageControl, Inquiry, Intrinsic, Kind, Numeric, Operator, Relation, Shape,
+    Status, Step, StmtKind, Subroutine, Text, Type, Value,
+};
+
+use crate::call::wider;
+use crate::{Call, Checked};
+
+pub(crate) fn kind_of(ty: Type) -> Kind {
+    ty.kind().expect("the row accepts only intrinsic types")
+}
+
+pub(crate) fn digits(ty: Type) -> i128 {
+    if let Type::Integer(kind) = ty {
+        (model::bit_size(kind) - 1).into()
+    } else {
+        model::real(kind_of(ty)).digits.into()
+    }
+}
+
+pub(crate) fn range(ty: Type) -> i128 {
+    if let Type::Integer(kind) = ty { model::integer_range(kind) } else { model::real(kind_of(ty)).range }.into()
+}
+
+pub(crate) fn huge(call: Call) -> Checked<Expr> {
+    let ty = call.at(0).ty;
+    call.constant(if let Type::Integer(kind) = ty {
+        Value::Integer(model::huge_integer(kind))
+    } else {
+        Real::huge(kind_of(ty)).into()
+    })
+}
+
+pub(crate) fn tiny(call: Call) -> Checked<Expr> {
+    call.constant(Real::tiny(kind_of(call.at(0).ty)).into())
+}
+
+pub(crate) fn epsilon(call: Call) -> Checked<Expr> {
+    call.constant(Real::epsilon(kind_of(call.at(0).ty)).into())
+}
+
+pub(crate) fn new_line(call: Call) -> Checked<Expr> {
+    call.constant(Value::Character(b"\n\0\0\0"[..kind_of(call.at(0).ty).into()].into()))
+}
+
+pub(crate) fn null(call: Call) -> Checked<Expr> {
+    let model = call.optional(0).cloned().unwrap_or_else(|| Expr::scalar(ExprKind::Null, Type::Assumed, call.span));
+    Ok(Expr { kind: ExprKind::Null, span: call.span, ..model })
+}
+
+pub(crate) fn always(call: Call) -> Checked<Expr> {
+    call.constant(Value::Logical(1))
+}
+
+/// The same integer for each element of the arguments.
+pub(crate) fn integer<const VALUE: i128>(call: Call) -> Checked<Expr> {
+    if !call.row.is_elemental() || call.at(0).rank() == 0 {
+        return call.constant(Value::Integer(VALUE));
+    }
+    let ty = call.result_type()?;
+    let zeros =
+        call.binary(Operator::Multiply, call.convert(call.at(0).clone(), ty)?, call.constant(Value::Integer(0))?, ty)?;
+    call.binary(Operator::Add, zeros, call.constant(Value::Integer(VALUE))?, ty)
+}
+
+/// FAILED_IMAGES and STOPPED_IMAGES: the one image is running.
+pub(crate) fn no_images(call: Call) -> Checked<Expr> {
+    Ok(Expr { shape: Shape::from_slice(&[Some(0)]), ..call.constant(Value::Array([].into()))? })
+}
+
+fn text(call: &Call, text: &str) -> Checked<Expr> {
+    call.constant(Value::Character(text.as_bytes().into()))
+}
+
+pub(crate) fn compiler_version(call: Call) -> Checked<Expr> {
+    text(&call, concat!("oxfort ", env!("CARGO_PKG_VERSION")))
+}
+
+pub(crate) fn compiler_options(call: Call) -> Checked<Expr> {
+    text(&call, call.context.options_text)
+}
+
+/// The argument, or `default` if it is absent, whether that is known now or only at run time.
+fn or_default(call: &Call, value: Option<Expr>, default: Expr) -> Checked<Expr> {
+    let Some(value) = value else { return Ok(default) };
+    let is_optional = call.context.program.whole_object(&value).is_some_and(|object| object.has(Attributes::OPTIONAL));
+    if !is_optional || value.rank() > 0 {
+        return call.convert(value, default.ty);
+    }
+    let present = ExprKind::Intrinsic(Intrinsic::Inquiry(Inquiry::Present), vec![Some(value.clone())]);
+    let present = Expr::scalar(present, Type::Logical(call.context.defaults.logical), call.span);
+    let ty = default.ty;
+    Ok(Expr::scalar(ExprKind::Conditional(Box::new([present, call.convert(value, ty)?, default])), ty, call.span))
+}
+
+fn complex_of(mut call: Call, ty: Type) -> Checked<Expr> {
+    let part = Type::Real(kind_of(ty));
+    if call.optional(1).is_none() {
+        let x = call.take(0);
+        return call.converted_value(x, ty);
+    }
+    if let Type::Complex(_) = call.at(0).ty {
+        return call.reject(1, "cannot be given when `x` is complex");
+    }
+    let (x, y) = (call.take(0), call.take(1));
+    let zero = Expr::scalar(ExprKind::Constant(Value::Real(0)), part, call.span);
+    call.arguments = vec![Some(call.convert(x, part)?), Some(or_default(&call, Some(y), zero)?)];
+    call.apply(Intrinsic::Numeric(Numeric::Cmplx), ty)
+}
+
+pub(crate) fn cmplx(call: Call) -> Checked<Expr> {
+    let ty = call.result_type()?;
+    complex_of(call, ty)
+}
+
+/// GNU's COMPLEX, whose kind is that of its real arguments.
+pub(crate) fn complex(call: Call) -> Checked<Expr> {
+    let kind =
+        if let Type::Real(kind) = wider(call.at(0).ty, call.at(1).ty) { kind } else { call.context.defaults.real };
+    complex_of(call, Type::Complex(kind))
+}
+
+pub(crate) fn dprod(mut call: Call) -> Checked<Expr> {
+    call.elemental_shape()?;
+    let (ty, x, y) = (call.result_type()?, call.take(0), call.take(1));
+    call.binary(Operator::Multiply, call.convert(x, ty)?, call.convert(y, ty)?, ty)
+}
+
+/// GNU's AND, OR and XOR of logicals.
+pub(crate) fn logical_operation(mut call: Call, operator: Operator) -> Checked<Expr> {
+    let (ty, left, right) = (call.result_type()?, call.take(0), call.take(1));
+    call.binary(operator, left, right, ty)
+}
+
+/// BGE and its kin. The shorter argument is extended with zeros (F2023 16.3.2).
+pub(crate) fn compare_bits(mut call: Call, comparison: Bits) -> Checked<Expr> {
+    let own_kind = |value: &Expr| match value.kind {
+        ExprKind::Boz(bits) => {
+            if bits > u64::MAX.into() {
+                16
+            } else {
+                8
+            }
+        }
+        _ => kind_of(value.ty),
+    };
+    let kind = own_kind(call.at(0)).max(own_kind(call.at(1)));
+    for index in 0..2 {
+        let value = call.take(index);
+        let width = model::bit_size(own_kind(&value));
+        let mut value = call.convert(value, Type::Integer(kind))?;
+        if width < model::bit_size(kind) {
+            let (shape, mask) = (value.shape.clone(), Expr::integer((1 << width) - 1, kind, call.span));
+            value = call.node(
+                ExprKind::Intrinsic(Intrinsic::Bits(Bits::Iand), vec![Some(value), Some(mask)]),
+                Type::Integer(kind),
+                shape,
+            )?;
+        }
+        call.arguments[index] = Some(value);
+    }
+    call.apply(Intrinsic::Bits(comparison), call.result_type()?)
+}
+
+fn compare_with(call: &Call, value: Expr, relation: Relation, constant: i128) -> Checked<Expr> {
+    let constant = Expr::integer(constant, kind_of(value.ty), call.span);
+    call.binary(Operator::Compare(relation), value, constant, call.result_type()?)
+}
+
+/// IS_IOSTAT_END and IS_IOSTAT_EOR.
+pub(crate) fn is_status<const STATUS: i128>(mut call: Call) -> Checked<Expr> {
+    let status = call.take(0);
+    compare_with(&call, status, Relation::Equal, STATUS)
+}
+
+pub(crate) fn selected_real_kind(mut call: Call) -> Checked<Expr> {
+    if call.arguments.iter().all(Option::is_none) {
+        return call.reject(0, "or another argument must be given");
+    }
+    call.apply(Intrinsic::Library("selected_real_kind".to_owned()), call.result_type()?)
+}
+
+/// THIS_IMAGE and IMAGE_INDEX with a team, which with one image makes no difference.
+pub(crate) fn without_team(mut call: Call, inquiry: Inquiry) -> Checked<Expr> {
+    call.arguments.truncate(2);
+    call.apply(Intrinsic::Inquiry(inquiry), call.result_type()?)
+}
+
+pub(crate) fn f_c_string(mut call: Call) -> Checked<Expr> {
+    let (string, ty) = (call.take(0), Type::Character(1));
+    let as_is = call.arguments[1].take();
+    let no =
+        Expr::scalar(ExprKind::Constant(Value::Logical(0)), Type::Logical(call.context.defaults.logical), call.span);
+    let as_is = or_default(&call, as_is, no)?;
+    let trimmed =
+        call.node(ExprKind::Intrinsic(Intrinsic::Text(Text::Trim), vec![Some(string.clone())]), ty, Shape::new())?;
+    let chosen = match as_is.as_constant() {
+        Some(Value::Logical(0)) => trimmed,
+        Some(_) => string,
+        None => Expr::scalar(ExprKind::Conditional(Box::new([as_is, string, trimmed])), ty, call.span),
+    };
+    call.binary(Operator::Concatenate, chosen, text(&call, "\0")?, ty)
+}
+
+pub(crate) fn ieee_int(mut call: Call) -> Checked<Expr> {
+    let ty = call.result_type()?;
+    let whole = call.apply(Intrinsic::Ieee(Ieee::Rint), call.at(0).ty)?;
+    call.convert(whole, ty)
+}
+
+/// The hardware has the modes numbered 1 to 4: neither IEEE_OTHER nor IEEE_AWAY.
+pub(crate) fn ieee_support_rounding(mut call: Call) -> Checked<Expr> {
+    let mode = call.take(0);
+    let number = call.node(ExprKind::Part(Box::new(mode), Step::Component(0)), Type::Integer(4), Shape::new())?;
+    let above = compare_with(&call, number.clone(), Relation::GreaterEqual, 1)?;
+    call.binary(Operator::And, above, compare_with(&call, number, Relation::LessEqual, 4)?, call.result_type()?)
+}
+
+/// Only SSE arithmetic can flush to zero.
+pub(crate) fn ieee_support_underflow_control(call: Call) -> Checked<Expr> {
+    call.constant(Value::Logical(call.optional(0).is_some_and(|x| kind_of(x.ty) <= 8).into()))
+}
+
+/// With one image, a collective subroutine has nothing to combine. Its last arguments are STAT and ERRMSG.
+pub(crate) fn collective(mut call: Call) -> Checked<StmtKind> {
+    let message = call.arguments.pop().flatten();
+    let stat = call.arguments.pop().flatten();
+    Ok(StmtKind::ImageControl(ImageControl::Synchronize, Box::new(Status { stat, message })))
+}
+
+/// An atomic operation that does not fetch: it has no OLD.
+pub(crate) fn atomic_update(mut call: Call, subroutine: Subroutine) -> Checked<StmtKind> {
+    call.arguments.insert(2, None);
+    Ok(StmtKind::Intrinsic(Intrinsic::Subroutine(subroutine), call.arguments))
+}
