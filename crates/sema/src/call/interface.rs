@@ -1,0 +1,89 @@
+//! Compares the characteristics of procedures (F2018 15.3).
+
+use hir::{ArraySpec, Attributes, Dummy, Object, ProcedureId, Type};
+
+use crate::checker::Checker;
+
+/// The attributes that change how an argument is passed.
+const PASSING: Attributes =
+    Attributes::ALLOCATABLE.union(Attributes::POINTER).union(Attributes::OPTIONAL).union(Attributes::VALUE);
+
+impl Checker<'_> {
+    /// Why `found` cannot be the argument or the target for a procedure declared as `wanted`.
+    pub fn procedure_difference(&self, wanted: ProcedureId, found: ProcedureId) -> Option<String> {
+        let (expected, actual) = (&self.program.procedures[wanted], &self.program.procedures[found]);
+        if expected.dummies.is_some() && actual.dummies.is_some() {
+            return self.interface_difference(wanted, found, None);
+        }
+        match (expected.result, actual.result) {
+            (Some(a), Some(b)) if !self.is_same_type(self.object(a).ty, self.object(b).ty) => {
+                self.result_difference(self.object(a), self.object(b))
+            }
+            (Some(_), None) if actual.dummies.is_some() => Some("it is a subroutine".to_owned()),
+            (None, Some(_)) if expected.dummies.is_some() => Some("it is a function".to_owned()),
+            _ => None,
+        }
+    }
+
+    /// The first way in which two explicit interfaces differ, apart from the type of the dummy at `passed`.
+    pub fn interface_difference(
+        &self,
+        wanted: ProcedureId,
+        found: ProcedureId,
+        passed: Option<usize>,
+    ) -> Option<String> {
+        let (expected, actual) = (&self.program.procedures[wanted], &self.program.procedures[found]);
+        if expected.is_pure && !actual.is_pure {
+            return Some("it must be pure".to_owned());
+        }
+        match (expected.result, actual.result) {
+            (Some(_), None) => return Some("it must be a function".to_owned()),
+            (None, Some(_)) => return Some("it must be a subroutine".to_owned()),
+            (Some(a), Some(b)) if self.differ(self.object(a), self.object(b)) => {
+                return self.result_difference(self.object(a), self.object(b));
+            }
+            _ => {}
+        }
+        let (expected, actual) = (expected.dummies.as_ref()?, actual.dummies.as_ref()?);
+        if expected.len() != actual.len() {
+            return Some(format!("it has {} arguments, not {}", actual.len(), expected.len()));
+        }
+        let differs = |&(position, pair): &(usize, (&Dummy, &Dummy))| match pair {
+            _ if Some(position) == passed => false,
+            (Dummy::Variable(a), Dummy::Variable(b)) => {
+                self.differ(self.object(*a), self.object(*b)) && !self.is_undecided(*a) && !self.is_undecided(*b)
+                    || self.differ_in_type(self.object(*a), self.object(*b))
+            }
+            (a, b) => a != b,
+        };
+        let (_, (_, dummy)) = expected.iter().zip(actual).enumerate().find(differs)?;
+        Some(format!("its argument `{}` differs in type, rank or attributes", self.dummy_name(*dummy)))
+    }
+
+    fn result_difference(&self, wanted: &Object, found: &Object) -> Option<String> {
+        Some(match found.ty {
+            Type::Assumed => return None,
+            ty if self.is_same_type(wanted.ty, ty) => "its result differs in rank or attributes".to_owned(),
+            ty => format!("its result is {}, not {}", self.describe(ty), self.describe(wanted.ty)),
+        })
+    }
+
+    fn differ_in_type(&self, a: &Object, b: &Object) -> bool {
+        let is_unknown = |object: &Object| object.has(Attributes::NO_ARG_CHECK) || object.ty == Type::Procedure;
+        !is_unknown(a)
+            && !is_unknown(b)
+            && (!self.is_same_type(a.ty, b.ty) || a.ty.is_polymorphic() != b.ty.is_polymorphic())
+    }
+
+    fn differ(&self, a: &Object, b: &Object) -> bool {
+        let has_descriptor =
+            |object: &Object| matches!(object.shape, ArraySpec::AssumedShape(_) | ArraySpec::AssumedRank);
+        let is_checked = !(a.attributes | b.attributes).contains(Attributes::NO_ARG_CHECK);
+        is_checked
+            && (self.differ_in_type(a, b)
+                || (a.ty == Type::Procedure) != (b.ty == Type::Procedure)
+                || a.rank() != b.rank()
+                || has_descriptor(a) != has_descriptor(b)
+                || a.attributes & PASSING != b.attributes & PASSING)
+    }
+}

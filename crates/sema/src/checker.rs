@@ -1,0 +1,240 @@
+//! The state of one check, and how it reports.
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use hir::{Expr, Object, ProcedureId, Program, Storage, Type, TypeId, Variable, VariableId};
+use rustc_hash::{FxHashMap, FxHashSet};
+use source::{Diagnostic, Lint, Span, Standard, lint};
+use syntax::ast::{self, Name};
+use typed_arena::Arena;
+
+use crate::call::Externals;
+use crate::declare::{PendingType, Template, TemplateId};
+use crate::modules::Modules;
+use crate::scope::{Scope, ScopeId, ScopeKind};
+use crate::stmt::BodyState;
+use crate::symbol::{Generic, GenericId, Symbol, SymbolId, VariableInfo};
+use crate::type_info::TypeInfo;
+use crate::{ModuleSource, Options, Outcome};
+
+/// Proof that an error has been reported.
+#[derive(Clone, Copy, Debug)]
+pub struct Reported(());
+
+pub type Checked<T> = Result<T, Reported>;
+
+pub struct Checker<'a> {
+    pub options: &'a Options,
+    pub defaults: intrinsics::Defaults,
+    pub fold_options: fold::Options,
+    pub module_source: &'a dyn ModuleSource,
+    /// Owns the parameterized type definitions that come from module files.
+    pub definitions: &'a Arena<ast::DerivedType>,
+
+    pub program: Program,
+    pub scopes: PrimaryMap<ScopeId, Scope<'a>>,
+    pub symbols: PrimaryMap<SymbolId, Symbol<'a>>,
+    pub generics: PrimaryMap<GenericId, Generic<'a>>,
+    pub templates: PrimaryMap<TemplateId, Template<'a>>,
+    pub variable_info: SecondaryMap<VariableId, VariableInfo>,
+    pub type_info: SecondaryMap<TypeId, TypeInfo>,
+    /// The definitions whose components, and those whose bindings, have yet to be resolved.
+    pub pending_components: FxHashMap<TypeId, PendingType<'a>>,
+    pub pending_bindings: FxHashMap<TypeId, PendingType<'a>>,
+    /// The procedure that stands for each specific intrinsic.
+    pub wrappers: FxHashMap<&'static str, ProcedureId>,
+    pub modules: Modules,
+    pub externals: Externals,
+
+    /// Where names are being looked up.
+    pub scope: ScopeId,
+    pub body: BodyState,
+
+    diagnostics: Vec<Diagnostic>,
+    /// A type specification is evaluated for each name that it declares, but its faults are told once.
+    told: FxHashSet<(Span, String)>,
+    first_error: Option<Reported>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(options: &'a Options, source: &'a dyn ModuleSource, definitions: &'a Arena<ast::DerivedType>) -> Self {
+        let mut scopes = PrimaryMap::new();
+        let scope = scopes.push(Scope::new(ScopeKind::Global, None));
+        let defaults = intrinsics::Defaults {
+            integer: options.integer_kind(options.default_integer),
+            real: options.real_kind(options.default_real),
+            double: options.real_kind(options.default_double),
+            logical: options.default_integer,
+        };
+        Checker {
+            options,
+            defaults,
+            fold_options: fold::Options { range_check: options.range_check },
+            module_source: source,
+            definitions,
+            program: Program::default(),
+            scopes,
+            symbols: PrimaryMap::new(),
+            generics: PrimaryMap::new(),
+            templates: PrimaryMap::new(),
+            variable_info: SecondaryMap::new(),
+            type_info: SecondaryMap::new(),
+            pending_components: FxHashMap::default(),
+            pending_bindings: FxHashMap::default(),
+            wrappers: FxHashMap::default(),
+            modules: Modules::default(),
+            externals: Externals::default(),
+            scope,
+            body: BodyState::default(),
+            diagnostics: Vec::new(),
+            told: FxHashSet::default(),
+            first_error: None,
+        }
+    }
+
+    pub fn finish(mut self) -> Outcome {
+        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+        let is_valid = self.first_error.is_none();
+        Outcome {
+            diagnostics: self.diagnostics,
+            program: is_valid.then_some(self.program),
+            module_files: if is_valid { self.modules.written } else { Vec::new() },
+            modules_read: self.modules.paths_read,
+        }
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) -> Reported {
+        self.tell(diagnostic);
+        self.syntax_error()
+    }
+
+    /// Notes a statement whose error the parser has reported.
+    pub fn syntax_error(&mut self) -> Reported {
+        *self.first_error.insert(Reported(()))
+    }
+
+    fn tell(&mut self, diagnostic: Diagnostic) {
+        if self.told.insert((diagnostic.span, diagnostic.message.clone())) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn error(&mut self, span: Span, message: impl Into<String>) -> Reported {
+        self.report(Diagnostic::error(span, message))
+    }
+
+    /// Reports a fault that an earlier error may have caused, unless there has been one.
+    pub fn consequent_error(&mut self, span: Span, message: impl Into<String>) -> Reported {
+        self.first_error.unwrap_or_else(|| self.error(span, message))
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.first_error.is_some()
+    }
+
+    pub fn warn(&mut self, lint: &'static Lint, span: Span, message: impl Into<String>) {
+        self.tell(Diagnostic::warning(lint, span, message));
+    }
+
+    /// An error, or a warning of this lint if the options tolerate the fault.
+    pub fn report_unless(&mut self, is_tolerated: bool, lint: &'static Lint, diagnostic: Diagnostic) {
+        if is_tolerated {
+            self.tell(Diagnostic { severity: source::Severity::Warning, lint: Some(lint), ..diagnostic });
+        } else {
+            self.report(diagnostic);
+        }
+    }
+
+    /// Notes the use of an old extension: an error under a standard, a warning by default.
+    pub fn legacy_extension(&mut self, span: Span, what: &str) {
+        if self.options.standard != Standard::Legacy && !self.options.dec {
+            let diagnostic = Diagnostic::error(span, format!("{what} is not standard Fortran"));
+            self.report_unless(self.options.standard == Standard::Gnu, &lint::LEGACY_EXTENSION, diagnostic);
+        }
+    }
+
+    /// Reports a feature that is newer than the selected standard.
+    pub fn require(&mut self, since: Standard, span: Span, what: &str) {
+        if !self.options.standard.allows(since) {
+            self.error(span, format!("{what} needs {since}, but `-std` selects {}", self.options.standard));
+        }
+    }
+
+    pub fn lift<T>(&mut self, result: Result<T, Diagnostic>) -> Checked<T> {
+        result.map_err(|diagnostic| self.report(diagnostic))
+    }
+
+    /// Checks every item, even after one has failed.
+    pub fn each<I: IntoIterator, T>(
+        &mut self,
+        items: I,
+        mut check: impl FnMut(&mut Self, I::Item) -> Checked<T>,
+    ) -> Checked<Vec<T>> {
+        let items = items.into_iter();
+        let mut checked = Vec::with_capacity(items.size_hint().0);
+        let mut failure = None;
+        for item in items {
+            match check(self, item) {
+                Ok(value) => checked.push(value),
+                Err(reported) => failure = Some(reported),
+            }
+        }
+        failure.map_or(Ok(checked), Err)
+    }
+
+    pub fn new_variable(&mut self, name: &Name, span: Span, object: Object, storage: Storage) -> VariableId {
+        let variable = Variable { name: name.to_string(), span, object, storage, initial: Vec::new() };
+        let id = self.program.variables.push(variable);
+        self.variable_info[id].scope = Some(self.scope);
+        id
+    }
+
+    pub fn object(&self, variable: VariableId) -> &Object {
+        &self.program.variables[variable].object
+    }
+
+    pub fn default_integer(&self, value: i128, span: Span) -> Expr {
+        Expr::integer(value, self.defaults.integer, span)
+    }
+
+    /// A type as the user would write it.
+    pub fn describe(&self, ty: Type) -> String {
+        match ty {
+            Type::Integer(kind) => format!("INTEGER({kind})"),
+            Type::Real(kind) => format!("REAL({kind})"),
+            Type::Complex(kind) => format!("COMPLEX({kind})"),
+            Type::Logical(kind) => format!("LOGICAL({kind})"),
+            Type::Character(1) => "CHARACTER".to_owned(),
+            Type::Character(kind) => format!("CHARACTER(KIND={kind})"),
+            Type::Derived(id) => format!("TYPE({})", self.type_name(id)),
+            Type::Class(id) => format!("CLASS({})", self.type_name(id)),
+            Type::Unlimited => "CLASS(*)".to_owned(),
+            Type::Assumed => "TYPE(*)".to_owned(),
+            Type::Procedure => "a procedure".to_owned(),
+        }
+    }
+
+    fn type_name(&self, id: TypeId) -> String {
+        let name = &self.program.types[id].name;
+        let kinds = self.type_info[id].kinds.iter().filter_map(|(_, value)| value.as_integer());
+        let kinds: Vec<String> = kinds.map(|kind| kind.to_string()).collect();
+        if kinds.is_empty() { name.clone() } else { format!("{name}({})", kinds.join(",")) }
+    }
+
+    /// The type and rank of a value.
+    pub fn describe_value(&self, expr: &Expr) -> String {
+        match expr.rank() {
+            0 => self.describe(expr.ty),
+            rank => format!("a rank-{rank} array of {}", self.describe(expr.ty)),
+        }
+    }
+}
+
+/// Adds the candidate that `name` is most likely a misspelling of.
+pub fn suggest<'n>(diagnostic: Diagnostic, name: &str, candidates: impl Iterator<Item = &'n str>) -> Diagnostic {
+    let limit = (name.len() + 1) / 3;
+    let near = candidates.filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= limit);
+    match near.map(|candidate| (strsim::osa_distance(name, candidate), candidate)).min() {
+        Some((distance, candidate)) if distance <= limit => diagnostic.help(format!("did you mean `{candidate}`?")),
+        _ => diagnostic,
+    }
+}

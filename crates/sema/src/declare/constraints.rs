@@ -1,0 +1,224 @@
+//! The constraints on attributes, on declared objects and on the heads of procedures.
+
+use hir::{ArraySpec, Attributes, Dummy, ExprKind, Length, Object, ProcedureId, Storage, Type, VariableId};
+use source::Diagnostic;
+use syntax::ast::Ident;
+
+use super::is_automatic;
+use crate::checker::{Checked, Checker};
+use crate::scope::ScopeKind;
+use crate::symbol::{Declared, Definition, Flags};
+
+/// Each property, with those that it excludes (F2018 8.5).
+const CONFLICTS: &[(&str, &[&str])] = &[
+    ("PARAMETER", &["ALLOCATABLE", "POINTER", "TARGET", "SAVE", "VOLATILE", "ASYNCHRONOUS", "EXTERNAL", "INTRINSIC"]),
+    ("PARAMETER", &["PROTECTED", "BIND", "CODIMENSION", "a dummy argument", "a function result", "in COMMON"]),
+    ("POINTER", &["ALLOCATABLE", "TARGET", "VALUE", "INTRINSIC", "CODIMENSION"]),
+    ("VALUE", &["ALLOCATABLE", "VOLATILE", "EXTERNAL", "INTENT(OUT)", "CODIMENSION"]),
+    ("SAVE", &["a dummy argument", "a function result", "in COMMON", "AUTOMATIC", "INTRINSIC"]),
+    ("EXTERNAL", &["INTRINSIC", "ALLOCATABLE", "TARGET", "DIMENSION", "VOLATILE"]),
+    ("INTRINSIC", &["ALLOCATABLE", "TARGET", "DIMENSION", "VOLATILE", "a dummy argument", "a function result"]),
+    ("PROTECTED", &["in COMMON", "INTRINSIC"]),
+];
+
+fn has_property(declared: &Declared, property: &str) -> bool {
+    match property {
+        "a dummy argument" => declared.flags.contains(Flags::DUMMY),
+        "a function result" => declared.flags.contains(Flags::RESULT),
+        "in COMMON" => declared.flags.contains(Flags::COMMON),
+        "BIND" => declared.bind.is_some(),
+        "DIMENSION" => declared.shape.is_some(),
+        "CODIMENSION" => declared.coshape.is_some(),
+        "INTENT(OUT)" => declared.attributes.contains(Attributes::INTENT_OUT),
+        "EXTERNAL" => declared.is_procedure(),
+        name => match Flags::from_name(name) {
+            Some(flag) => declared.flags.contains(flag),
+            None => Attributes::from_name(name).is_some_and(|attribute| declared.attributes.contains(attribute)),
+        },
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub fn check_attributes(&mut self, ident: &Ident, declared: &Declared<'a>) -> Checked<()> {
+        let name = &ident.name;
+        let is_plain = (declared.attributes - Attributes::INTENT_IN - Attributes::INTENT_OUT).is_empty();
+        if !is_plain || !(declared.flags - Flags::DUMMY).is_empty() {
+            for (first, others) in CONFLICTS.iter().filter(|(first, _)| has_property(declared, first)) {
+                if let Some(second) = others.iter().find(|second| has_property(declared, second)) {
+                    bail!(self, ident.span, "`{name}` cannot be both {first} and {second}");
+                }
+            }
+        }
+        let dummy_only = Attributes::INTENT_IN | Attributes::INTENT_OUT | Attributes::OPTIONAL | Attributes::VALUE;
+        if declared.attributes.intersects(dummy_only) && !declared.flags.contains(Flags::DUMMY) {
+            bail!(self, ident.span, "`{name}` has INTENT, OPTIONAL or VALUE, but is not a dummy argument");
+        }
+        if declared.attributes.contains(Attributes::PROTECTED) && !self.current().is_module() {
+            bail!(self, ident.span, "only an entity of a module can be PROTECTED");
+        }
+        let is_complete =
+            !matches!(declared.definition, None | Some(Definition::InterfaceBody(_) | Definition::Pointee(_)));
+        let has_more = declared.type_spec.is_some() || declared.shape.is_some() || !declared.flags.is_empty();
+        if is_complete && (has_more || !declared.attributes.is_empty()) {
+            bail!(self, ident.span, "`{name}` is declared as two different things");
+        }
+        Ok(())
+    }
+
+    /// What variables and components have in common.
+    fn object_fault(&self, object: &Object, is_dummy: bool) -> Option<&'static str> {
+        if object.ty.is_polymorphic() && !is_dummy && !object.is_indirect() {
+            return Some("is polymorphic, so it must be a dummy argument, allocatable or a pointer");
+        }
+        if object.lengths.contains(&Length::Deferred) && !object.is_indirect() {
+            return Some("has a deferred length, so it must be allocatable or a pointer");
+        }
+        if matches!(object.ty, Type::Derived(ty) if self.type_info[ty].is_abstract) {
+            return Some("cannot be of an abstract type");
+        }
+        if object.ty == Type::Assumed && (!is_dummy || object.is_indirect() || object.has(Attributes::VALUE)) {
+            return Some("is TYPE(*), so it must be a dummy argument with no ALLOCATABLE, POINTER or VALUE");
+        }
+        let may_be_strided = matches!(object.shape, ArraySpec::AssumedShape(_) | ArraySpec::AssumedRank)
+            || object.is_pointer() && object.rank() > 0;
+        if object.has(Attributes::CONTIGUOUS) && !may_be_strided {
+            return Some("is CONTIGUOUS, so it must be an array pointer, or of assumed shape or rank");
+        }
+        match object.shape {
+            ArraySpec::AssumedShape(_) if !is_dummy => {
+                Some("has a deferred shape, so it must be allocatable or a pointer")
+            }
+            ArraySpec::AssumedRank if !is_dummy => Some("has assumed rank, so it must be a dummy argument"),
+            _ => None,
+        }
+    }
+
+    pub fn check_variable(&mut self, declared: &Declared<'a>, id: VariableId) -> Checked<()> {
+        let variable = &self.program.variables[id];
+        let (object, is_dummy) = (&variable.object, declared.flags.contains(Flags::DUMMY));
+        let is_pointee = matches!(declared.definition, Some(Definition::Pointee(_)));
+        let kind = self.scopes[self.scope].kind;
+        let is_static = matches!(kind, ScopeKind::Module(_) | ScopeKind::Program | ScopeKind::BlockData)
+            || declared.flags.contains(Flags::SAVE);
+        // A name with an assumed length and nothing more may yet prove to be a function.
+        let fault = if matches!(object.shape, ArraySpec::AssumedSize { .. }) && !is_dummy && !is_pointee {
+            Some("has assumed size, so it must be a dummy argument")
+        } else if object.lengths.contains(&Length::Assumed) && declared.variable.is_none() && !is_pointee {
+            Some("has an assumed length, so it must be a dummy argument or a named constant")
+        } else if is_static && !is_pointee && is_automatic(object) {
+            Some("has static storage, so its bounds and lengths must be constant")
+        } else if declared.bind.is_some() && !matches!(kind, ScopeKind::Module(_)) {
+            Some("has BIND(C), so it must be declared in a module")
+        } else {
+            self.object_fault(object, is_dummy)
+        };
+        if let Some(fault) = fault {
+            bail!(self, variable.span, "`{}` {fault}", variable.name);
+        }
+        if is_pointee { Ok(()) } else { self.check_specification_exprs(id) }
+    }
+
+    /// F2018 10.1.11: a bound or a length cannot read a variable that has no value on entry.
+    fn check_specification_exprs(&mut self, id: VariableId) -> Checked<()> {
+        let mut fault = None;
+        self.object(id).for_each_expr(&mut |expr| fault = fault.take().or_else(|| self.unspecifiable(expr)));
+        fault.map_or(Ok(()), |diagnostic| Err(self.report(diagnostic)))
+    }
+
+    fn unspecifiable(&self, expr: &hir::Expr) -> Option<Diagnostic> {
+        match &expr.kind {
+            ExprKind::Intrinsic(hir::Intrinsic::Inquiry(_), _) | ExprKind::Part(_, hir::Step::Parameter(_)) => {
+                return None;
+            }
+            ExprKind::Call(call) if !self.program.procedures[call.interface].is_pure => {
+                let name = &self.program.procedures[call.interface].name;
+                return Some(Diagnostic::error(
+                    expr.span,
+                    format!("`{name}` must be PURE to be used in a declaration"),
+                ));
+            }
+            ExprKind::Variable(id) if self.variable_info[*id].scope == Some(self.scope) => {
+                let variable = &self.program.variables[*id];
+                let flags = self.variable_info[*id]
+                    .symbol
+                    .map(|symbol| self.symbols[symbol].declared.flags)
+                    .unwrap_or_default();
+                let is_shared =
+                    flags.contains(Flags::COMMON) || !self.scopes[self.scope].specification.equivalences.is_empty();
+                if variable.storage == Storage::Local && !is_shared {
+                    let message = format!(
+                        "`{}` is a local variable, so it has no value yet for a declaration to use",
+                        variable.name
+                    );
+                    return Some(Diagnostic::error(expr.span, message));
+                }
+            }
+            _ => {}
+        }
+        let mut fault = None;
+        expr.for_each_operand(&mut |operand| fault = fault.take().or_else(|| self.unspecifiable(operand)));
+        fault
+    }
+
+    pub fn check_component(&mut self, ident: &Ident, object: &Object) -> Checked<()> {
+        let mut is_constant = true;
+        object.for_each_expr(&mut |expr| {
+            is_constant &=
+                expr.as_constant().is_some() || expr.any(|part| matches!(part.kind, ExprKind::OwnParameter(_)));
+        });
+        let is_assumed =
+            matches!(object.shape, ArraySpec::AssumedSize { .. }) || object.lengths.contains(&Length::Assumed);
+        let fault = if is_constant && !is_assumed {
+            self.object_fault(object, false)
+        } else {
+            Some("must have constant bounds and lengths")
+        };
+        match fault {
+            Some(fault) => bail!(self, ident.span, "the component `{}` {fault}", ident.name),
+            None => Ok(()),
+        }
+    }
+
+    pub fn check_entries(&mut self) {
+        for procedure in self.current().entries.clone() {
+            self.check_pure_and_elemental(procedure);
+        }
+        if let Some(interface) = self.current().specification.separate_interface {
+            let own = self.current().entries[0];
+            self.resolve_interface(interface);
+            if let Some(difference) = self.interface_difference(interface, own, None) {
+                let procedure = &self.program.procedures[own];
+                self.error(procedure.span, format!("`{}` does not match its interface: {difference}", procedure.name));
+            }
+        }
+    }
+
+    /// F2018 15.7 and 15.8.
+    fn check_pure_and_elemental(&mut self, id: ProcedureId) {
+        let procedure = &self.program.procedures[id];
+        if !procedure.is_pure && !procedure.is_elemental {
+            return;
+        }
+        let (is_pure, is_elemental, result) = (procedure.is_pure, procedure.is_elemental, procedure.result);
+        if is_elemental && procedure.dummies.iter().flatten().any(|dummy| *dummy == Dummy::AlternateReturn) {
+            self.error(procedure.span, "an elemental subroutine cannot have an alternate return");
+        }
+        for variable in super::own_variables(&self.program.procedures[id]) {
+            let hir::Variable { name, span, object, .. } = &self.program.variables[variable];
+            let is_data = Some(variable) != result && object.ty != Type::Procedure && !object.is_pointer();
+            let needs_intent = is_data && !object.has(Attributes::VALUE | Attributes::NO_ARG_CHECK);
+            let fault = if is_elemental
+                && (object.shape != ArraySpec::Scalar || object.is_indirect() || object.ty == Type::Procedure)
+            {
+                "must be a scalar, and neither allocatable nor a pointer, in an elemental procedure"
+            } else if is_pure && needs_intent && result.is_some() && !object.is_intent_in() {
+                "must be INTENT(IN) or VALUE in a pure function"
+            } else if needs_intent && !object.has(Attributes::INTENT_IN | Attributes::INTENT_OUT) {
+                "needs an INTENT in a pure or elemental procedure"
+            } else {
+                continue;
+            };
+            self.error(*span, format!("`{name}` {fault}"));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Program units and their specification parts (F2018 7, 8 and 14).
+
+mod bindings;
+mod collect;
+mod constraints;
+mod data;
+mod derived;
+mod enums;
+mod initializer;
+mod parameterized;
+mod resolve;
+mod storage;
+mod structure;
+mod type_spec;
+mod units;
+
+pub use derived::PendingType;
+use hir::{ProcedureId, TypeId};
+pub use initializer::rebase;
+pub use parameterized::{Template, TemplateId};
+pub use resolve::is_automatic;
+use syntax::ast::{self, Ident};
+pub use type_spec::{assumed_character, character_object};
+pub use units::own_variables;
+
+use crate::scope::ScopeId;
+use crate::symbol::{GenericId, SymbolId};
+use crate::type_info::NameMap;
+
+/// What a specification part says that is not about one name.
+#[derive(Default)]
+pub struct Specification<'a> {
+    pub unit: Option<&'a ast::Unit>,
+    pub implicit_rules: Vec<&'a ast::ImplicitRule>,
+    pub implicit_none: bool,
+    pub implicit_none_external: bool,
+    pub saves_all: bool,
+    /// By name, which is empty for blank COMMON.
+    pub commons: NameMap<Common<'a>>,
+    pub equivalences: Vec<&'a [ast::Expr]>,
+    pub namelists: Vec<&'a (Ident, Vec<Ident>)>,
+    pub generics: Vec<(&'a ast::GenericSpec, GenericId)>,
+    /// The names in PUBLIC and PRIVATE statements.
+    pub access_names: Vec<&'a ast::GenericSpec>,
+    /// The entries with BIND(C), whose link names have yet to be evaluated.
+    pub bound_entries: Vec<(ProcedureId, &'a ast::Bind)>,
+    pub types: Vec<TypeId>,
+    pub bindings: Vec<bindings::BindingCheck<'a>>,
+    pub interface_bodies: Vec<ScopeId>,
+    pub contained: Vec<ScopeId>,
+    pub has_separate_procedures: bool,
+    /// Of a separate module procedure, the interface that it implements.
+    pub separate_interface: Option<ProcedureId>,
+    /// The executable part has been checked, so it is known which dummies are procedures.
+    pub is_checked: bool,
+}
+
+#[derive(Default)]
+pub struct Common<'a> {
+    pub members: Vec<SymbolId>,
+    pub bind: Option<&'a ast::Bind>,
+}

@@ -1,0 +1,190 @@
+//! COMMON and EQUIVALENCE: each variable that they name gets a block and an offset (F2018 8.10).
+
+use hir::{BlockKind, Storage, StorageBlock, VariableId, layout};
+use rustc_hash::FxHashMap;
+use source::{Diagnostic, Span};
+use syntax::ast::{self, Name};
+
+use super::Common;
+use super::units::module_link_name;
+use crate::checker::{Checked, Checker};
+use crate::symbol::Entity;
+
+/// Variables whose places are fixed relative to one another.
+#[derive(Default)]
+struct Group {
+    members: Vec<VariableId>,
+    /// The link name, if this is a COMMON block. Its offsets count from the start of the block.
+    common: Option<String>,
+}
+
+#[derive(Default)]
+struct Groups {
+    groups: Vec<Group>,
+    places: FxHashMap<VariableId, (usize, i64)>,
+}
+
+impl Groups {
+    fn place_of(&mut self, variable: VariableId) -> (usize, i64) {
+        *self.places.entry(variable).or_insert_with(|| {
+            self.groups.push(Group { members: vec![variable], common: None });
+            (self.groups.len() - 1, 0)
+        })
+    }
+
+    /// Makes an offset in one variable the same place as an offset in another.
+    fn join(&mut self, a: (VariableId, i64), b: (VariableId, i64)) -> Result<(), &'static str> {
+        let mut sides = [a, b].map(|(variable, offset)| {
+            let (group, start) = self.place_of(variable);
+            (group, start + offset)
+        });
+        sides.sort_by_key(|&(group, _)| (self.groups[group].common.is_some(), self.groups[group].members.len()));
+        let [(moved, from), (kept, to)] = sides;
+        if moved == kept {
+            return if from == to {
+                Ok(())
+            } else {
+                Err("this EQUIVALENCE contradicts the storage order of its variables")
+            };
+        }
+        if self.groups[moved].common.is_some() {
+            return Err("EQUIVALENCE cannot join two COMMON blocks");
+        }
+        for variable in std::mem::take(&mut self.groups[moved].members) {
+            let offset = self.places[&variable].1 + to - from;
+            self.places.insert(variable, (kept, offset));
+            self.groups[kept].members.push(variable);
+            if offset < 0 && self.groups[kept].common.is_some() {
+                return Err("EQUIVALENCE cannot extend a COMMON block before its start");
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub fn lay_out_storage(&mut self) {
+        let mut groups = Groups::default();
+        for (name, common) in std::mem::take(&mut self.current().specification.commons) {
+            let _ = self.lay_out_common(&name, &common, &mut groups);
+        }
+        for set in std::mem::take(&mut self.current().specification.equivalences) {
+            let _ = self.equivalence(set, &mut groups);
+        }
+        for group in groups.groups.iter().filter(|group| !group.members.is_empty()) {
+            self.make_block(group, &groups.places);
+        }
+    }
+
+    /// Members are aligned, as gfortran aligns them.
+    fn lay_out_common(&mut self, name: &Name, common: &Common<'a>, groups: &mut Groups) -> Checked<()> {
+        let label = common.bind.map(|bind| self.binding_label(bind, name)).transpose()?.flatten();
+        let own = || if name.is_empty() { "__BLNK__".to_owned() } else { self.options.external_link_name(name) };
+        let index = groups.groups.len();
+        groups.groups.push(Group { members: Vec::new(), common: Some(label.unwrap_or_else(own)) });
+        let mut offset = 0u64;
+        for &symbol in &common.members {
+            let span = self.symbols[symbol].span;
+            let Entity::Variable(variable) = self.entity(symbol, span)? else {
+                bail!(self, span, "only a variable can be in COMMON");
+            };
+            let size = self.shareable_size(variable, span)?;
+            offset = offset.next_multiple_of(layout::object_alignment(&self.program, self.object(variable)));
+            groups.places.insert(variable, (index, offset as i64));
+            groups.groups[index].members.push(variable);
+            offset += size;
+        }
+        Ok(())
+    }
+
+    fn shareable_size(&mut self, variable: VariableId, span: Span) -> Checked<u64> {
+        let declaration = &self.program.variables[variable];
+        let fault = match (&declaration.storage, layout::object_size(&self.program, &declaration.object)) {
+            (Storage::Dummy, _) => "a dummy argument",
+            (Storage::Result, _) => "a function result",
+            (Storage::Pointee(_), _) => "a Cray pointee",
+            _ if declaration.object.is_allocatable() => "allocatable",
+            _ if self.variable_info[variable].scope != Some(self.scope) => "declared in another scope",
+            (_, None) => "of no constant size",
+            (_, Some(size)) => return Ok(size),
+        };
+        let message = format!("`{}` cannot be in COMMON or EQUIVALENCE: it is {fault}", declaration.name);
+        Err(self.report(Diagnostic::error(span, message)))
+    }
+
+    fn equivalence(&mut self, set: &'a [ast::Expr], groups: &mut Groups) -> Checked<()> {
+        let places = self.each(set, Self::equivalence_object)?;
+        for (&place, object) in places.iter().zip(set).skip(1) {
+            groups.join(places[0], place).map_err(|fault| self.error(object.span, fault))?;
+        }
+        Ok(())
+    }
+
+    fn equivalence_object(&mut self, written: &'a ast::Expr) -> Checked<(VariableId, i64)> {
+        let mut base = written;
+        while let ast::ExprKind::Apply(inner, _) = &base.kind {
+            base = inner;
+        }
+        let ast::ExprKind::Name(name) = &base.kind else {
+            bail!(self, written.span, "EQUIVALENCE takes variables, array elements and substrings");
+        };
+        let ident = ast::Ident { name: name.clone(), span: base.span };
+        self.declare(&ident)?;
+        let variable = self.named_variable(&ident)?;
+        self.shareable_size(variable, written.span)?;
+        if self.object(variable).is_pointer() {
+            bail!(self, written.span, "the pointer `{name}` cannot be in EQUIVALENCE");
+        }
+        let designator = self.expr(written)?;
+        if designator.base_variable() != Some(variable) {
+            bail!(self, written.span, "`{name}` is not an array");
+        }
+        Ok((variable, self.first_offset(&designator)?))
+    }
+
+    fn make_block(&mut self, group: &Group, places: &FxHashMap<VariableId, (usize, i64)>) {
+        let start = group.members.iter().map(|variable| places[variable].1).min().unwrap_or(0);
+        let offset_of = |variable: &VariableId| (places[variable].1 - start) as u64;
+        let end_of =
+            |variable| offset_of(variable) + layout::object_size(&self.program, self.object(*variable)).unwrap_or(0);
+        let size = group.members.iter().map(end_of).max().unwrap_or(0);
+        let is_saved = group.members.iter().any(|&variable| self.program.variables[variable].storage == Storage::Saved);
+        let kind = match (&group.common, self.scopes[self.scope].module_name()) {
+            (Some(link_name), _) => BlockKind::Common { link_name: link_name.clone() },
+            (None, Some(module)) => {
+                let name = format!("{}.equivalence", self.program.variables[group.members[0]].name);
+                BlockKind::Module { link_name: module_link_name(module, &name), is_imported: false }
+            }
+            (None, None) if is_saved => BlockKind::Saved,
+            (None, None) => BlockKind::Local,
+        };
+        let block = self.program.blocks.push(StorageBlock { kind, size });
+        for variable in &group.members {
+            self.program.variables[*variable].storage = Storage::Block { block, offset: offset_of(variable) };
+        }
+    }
+
+    /// Gives a variable that has an initial value the static storage that this implies.
+    pub fn make_static(&mut self, variable: VariableId, span: Span) -> Checked<()> {
+        let declaration = &mut self.program.variables[variable];
+        let fault = match declaration.storage {
+            _ if super::is_automatic(&declaration.object) => "its size is not constant",
+            Storage::Dummy => "it is a dummy argument",
+            Storage::Result => "it is a function result",
+            Storage::Construct | Storage::Pointee(_) => "it has no storage of its own",
+            Storage::Module { is_imported: true, .. } => "it belongs to another module",
+            Storage::Saved | Storage::Module { .. } => return Ok(()),
+            Storage::Local => {
+                declaration.storage = Storage::Saved;
+                return Ok(());
+            }
+            Storage::Block { block, .. } => {
+                if self.program.blocks[block].kind == BlockKind::Local {
+                    self.program.blocks[block].kind = BlockKind::Saved;
+                }
+                return Ok(());
+            }
+        };
+        bail!(self, span, "`{}` cannot have an initial value: {fault}", self.program.variables[variable].name)
+    }
+}

@@ -1,0 +1,348 @@
+//! Array constructors and structure constructors (F2018 7.8 and 7.5.10).
+
+use hir::{ArrayConstructor, Control, Expr, ExprKind, Item, Length, Object, Storage, Type, TypeId};
+use source::{Diagnostic, Span};
+use syntax::ast::{self, Ident};
+
+use crate::call::Actual;
+use crate::checker::{Checked, Checker};
+use crate::declare::rebase;
+use crate::scope::ScopeKind;
+use crate::symbol::Entity;
+use crate::type_info::ComponentPath;
+
+/// What the items of an array constructor have in common, so far.
+struct Elements {
+    ty: Option<Type>,
+    /// A type specification gave the type, so each item is converted.
+    is_specified: bool,
+    length: Option<i64>,
+    first: Span,
+}
+
+fn item_count(items: &[Item]) -> Option<i64> {
+    items.iter().try_fold(0i64, |total, item| {
+        let count = match item {
+            Item::Expr(value) => value.shape.iter().try_fold(1i64, |size, extent| size.checked_mul((*extent)?))?,
+            Item::Loop(control, items) => {
+                let step = control.step.as_ref().map_or(Some(1), Expr::as_integer)?;
+                let trips = (control.end.as_integer()? - control.start.as_integer()? + step).checked_div(step)?.max(0);
+                if trips == 0 { 0 } else { item_count(items)?.checked_mul(trips as i64)? }
+            }
+        };
+        total.checked_add(count)
+    })
+}
+
+impl<'a> Checker<'a> {
+    pub fn array_constructor(
+        &mut self,
+        spec: Option<&'a ast::TypeSpec>,
+        items: &'a [ast::Expr],
+        span: Span,
+    ) -> Checked<Expr> {
+        let specified = spec.map(|spec| self.complete_type_spec(spec)).transpose()?;
+        let ty = specified.as_ref().map(|object| object.ty);
+        let mut elements = Elements { ty, is_specified: ty.is_some(), length: None, first: span };
+        let items = self.constructor_items(items, &mut elements)?;
+        let Some(ty) = elements.ty else {
+            bail!(self, span, "an empty array constructor needs a type, as in `[integer ::]`")
+        };
+        let (written, length) = match specified.filter(|_| ty.is_character()).map(|mut object| object.lengths.remove(0))
+        {
+            Some(Length::Specified(length)) => (Some(length.clone()), length.as_integer().map(|length| length as i64)),
+            Some(Length::Assumed | Length::Deferred) => {
+                bail!(self, span, "the length of an array constructor must be an expression")
+            }
+            None => (None, elements.length),
+        };
+        let shape = smallvec::smallvec![item_count(&items)];
+        self.fold(Expr {
+            kind: ExprKind::Array(Box::new(ArrayConstructor { length: written, items })),
+            ty,
+            shape,
+            length,
+            span,
+        })
+    }
+
+    fn constructor_items(&mut self, items: &'a [ast::Expr], elements: &mut Elements) -> Checked<Vec<Item>> {
+        self.each(items, |this, item| match &item.kind {
+            ast::ExprKind::ImpliedDo(implied) => this.in_new_scope(ScopeKind::Construct, |this| {
+                let control = this.index_control(&implied.control, implied.type_spec.as_ref())?;
+                Ok(Item::Loop(Box::new(control), this.constructor_items(&implied.items, elements)?))
+            }),
+            _ => this.constructor_value(item, elements).map(Item::Expr),
+        })
+    }
+
+    fn constructor_value(&mut self, written: &'a ast::Expr, elements: &mut Elements) -> Checked<Expr> {
+        if let Some(ty) = elements.ty.filter(|_| elements.is_specified) {
+            let value = self.value_for(written, ty)?;
+            return self.convert_for_assignment(value, ty);
+        }
+        let value = self.value(written)?;
+        if value.ty == Type::Unlimited {
+            bail!(self, value.span, "an array constructor cannot hold a CLASS(*) value");
+        }
+        if elements.ty.is_none() {
+            elements.first = value.span;
+        }
+        let ty = *elements.ty.get_or_insert(value.ty.declared());
+        let (this, first) = match (elements.length, value.length) {
+            _ if !self.is_same_type(ty, value.ty) => (self.describe(value.ty), self.describe(ty)),
+            (Some(first), Some(this)) if first != this => (format!("of length {this}"), format!("of length {first}")),
+            _ => {
+                elements.length = elements.length.or(value.length);
+                return Ok(value);
+            }
+        };
+        let diagnostic = Diagnostic::error(value.span, format!("this item is {this}, but an earlier one is {first}"));
+        Err(self.report(
+            diagnostic.secondary(elements.first, "the first item").help("a type before `::` converts every item"),
+        ))
+    }
+
+    /// Makes an index with the type that its name has outside (F2018 19.4).
+    pub fn index_variable(&mut self, ident: &Ident, spec: Option<&'a ast::TypeSpec>) -> Checked<hir::VariableId> {
+        let outer = if spec.is_none() { self.lookup_symbol(&ident.name) } else { None };
+        let ty = match (spec, outer) {
+            (Some(spec), _) => self.type_spec(spec)?.ty,
+            (None, Some(outer)) => match self.entity(outer, ident.span)? {
+                Entity::Variable(variable) => self.object(variable).ty,
+                Entity::Constant(value) => value.ty,
+                _ => self.implicit_type(ident)?.ty,
+            },
+            (None, None) => self.implicit_type(ident)?.ty,
+        };
+        if !matches!(ty, Type::Integer(_)) {
+            bail!(self, ident.span, "the index `{}` must be an INTEGER, but is {}", ident.name, self.describe(ty));
+        }
+        let variable = self.new_variable(&ident.name, ident.span, Object::scalar(ty), Storage::Construct);
+        self.variable_info[variable].is_active_index = true;
+        Ok(variable)
+    }
+
+    /// The control of an implied DO that has an index of its own. The limits do not see that index.
+    pub fn index_control(&mut self, range: &'a ast::LoopRange, spec: Option<&'a ast::TypeSpec>) -> Checked<Control> {
+        let variable = self.index_variable(&range.variable, spec)?;
+        let control = self.control(variable, range);
+        self.define(&range.variable, Entity::Variable(variable));
+        control
+    }
+
+    pub fn control(&mut self, variable: hir::VariableId, range: &'a ast::LoopRange) -> Checked<Control> {
+        let ty = self.object(variable).ty;
+        let mut limit = |written: &'a ast::Expr| {
+            let limit = self.value(written)?;
+            let is_valid = |limit: &Expr| matches!(limit.ty, Type::Integer(_) | Type::Real(_)) && limit.rank() == 0;
+            let limit = self.expect(limit, "a scalar INTEGER", is_valid)?;
+            self.convert(limit, ty)
+        };
+        let (start, end, step) = (limit(&range.start), limit(&range.end), range.step.as_ref().map(limit).transpose()?);
+        if let Some(step) = step.as_ref().filter(|step| step.as_integer() == Some(0)) {
+            bail!(self, step.span, "the step of a loop cannot be zero");
+        }
+        Ok(Control { variable, start: start?, end: end?, step })
+    }
+
+    /// `name(arguments)`. The arguments may have been checked already, in the search for a generic's specific.
+    pub fn structure_constructor(
+        &mut self,
+        entity: &Entity,
+        arguments: &'a [ast::Argument],
+        actuals: Option<Vec<Actual<'a>>>,
+        span: Span,
+    ) -> Checked<Expr> {
+        let mut actuals = actuals.map_or_else(|| self.actuals(arguments), Ok)?;
+        let object = match *entity {
+            Entity::Type(ty) if self.type_info[ty].ordinal.is_none() => Object::scalar(Type::Derived(ty)),
+            Entity::Type(ty) => {
+                return self
+                    .enumerator_value(actuals, span)
+                    .and_then(|number| self.wrap_ordinal(number, Type::Derived(ty)));
+            }
+            Entity::Enum(kind) => {
+                return self
+                    .enumerator_value(actuals, span)
+                    .and_then(|number| self.convert(number, Type::Integer(kind)));
+            }
+            // gfortran has taken the parameters and the components in one list.
+            Entity::Template(template) => {
+                let count = self.parameter_count(template)?;
+                let mut parameters = Vec::new();
+                for (position, argument) in arguments.iter().enumerate().rev() {
+                    if argument
+                        .keyword
+                        .as_ref()
+                        .map_or(Ok(position < count), |keyword| self.is_parameter_of(template, &keyword.name))?
+                    {
+                        parameters.insert(0, argument);
+                        actuals.remove(position);
+                    }
+                }
+                self.parameterized_type(template, parameters, span)?
+            }
+            _ => unreachable!("only a type has a constructor"),
+        };
+        self.structure(object, actuals, span)
+    }
+
+    /// `name(parameters)(arguments)`, if `base` starts with the name of a parameterized type.
+    pub fn parameterized_constructor(
+        &mut self,
+        base: &'a ast::Expr,
+        arguments: &'a [ast::Argument],
+        span: Span,
+    ) -> Option<Checked<Expr>> {
+        let ast::ExprKind::Apply(name, parameters) = &base.kind else { return None };
+        let ast::ExprKind::Name(name) = &name.kind else { return None };
+        let symbol = self.lookup(name).symbol?;
+        let Entity::Template(template) = self.resolve(symbol) else { return None };
+        Some(self.parameterized_type(template, parameters, base.span).and_then(|object| {
+            let actuals = self.actuals(arguments)?;
+            self.structure(object, actuals, span)
+        }))
+    }
+
+    fn enumerator_value(&mut self, actuals: Vec<Actual<'a>>, span: Span) -> Checked<Expr> {
+        let Ok([actual]) = <[Actual; 1]>::try_from(actuals) else {
+            bail!(self, span, "this constructor takes one integer")
+        };
+        let value = self.plain_argument(actual)?;
+        let value = self.expect_value(value)?;
+        self.expect_scalar_integer(value)
+    }
+
+    fn structure(&mut self, object: Object, actuals: Vec<Actual<'a>>, span: Span) -> Checked<Expr> {
+        let ty = object.ty.derived().expect("a constructor makes a derived type");
+        self.complete_components(ty);
+        if self.type_info[ty].is_abstract {
+            bail!(self, span, "the abstract type `{}` has no constructor", self.program.types[ty].name);
+        }
+        let lengths = self.each(object.lengths, |this, length| match length {
+            Length::Specified(length) => Ok(length),
+            Length::Assumed | Length::Deferred => {
+                bail!(this, span, "the parameters of a constructor must be expressions")
+            }
+        })?;
+        let mut order = self.component_order(ty).into_iter();
+        let mut given: Vec<(ComponentPath, Expr)> = Vec::with_capacity(actuals.len());
+        for (position, actual) in actuals.into_iter().enumerate() {
+            let path = match actual.keyword {
+                Some(keyword) => {
+                    self.find_component(ty, &keyword.name).ok_or_else(|| self.no_such_member(ty, keyword))?
+                }
+                None if position == 0 && self.stands_for_parent(ty, &actual) => {
+                    order = self
+                        .component_order(ty)
+                        .into_iter()
+                        .filter(|path| path[0] != 0)
+                        .collect::<Vec<_>>()
+                        .into_iter();
+                    smallvec::smallvec![0]
+                }
+                None => order
+                    .next()
+                    .ok_or_else(|| self.consequent_error(actual.span, "there are more values than components"))?,
+            };
+            if let Some(module) = self.inaccessible_component(ty, &path) {
+                bail!(self, actual.span, "this component is private to module `{module}`");
+            }
+            if actual.keyword.is_some()
+                && given.iter().any(|(other, _)| other.starts_with(&path) || path.starts_with(other))
+            {
+                bail!(self, actual.span, "this component already has a value");
+            }
+            given.push((path, self.plain_argument(actual)?));
+        }
+        self.assemble(ty, given, &lengths, span)
+    }
+
+    /// F2018 7.5.4.7: inherited components come first, and the parent component is not among them.
+    fn component_order(&self, ty: TypeId) -> Vec<ComponentPath> {
+        let definition = &self.program.types[ty];
+        let mut order = definition.parent.map(|parent| self.component_order(parent)).unwrap_or_default();
+        order.iter_mut().for_each(|path| path.insert(0, 0));
+        order.extend(
+            (usize::from(definition.parent.is_some())..definition.components.len())
+                .map(|index| smallvec::smallvec![index]),
+        );
+        order
+    }
+
+    /// gfortran takes a first value of the parent type for the parent component.
+    fn stands_for_parent(&self, ty: TypeId, actual: &Actual) -> bool {
+        let (Some(parent), Some(value)) = (self.program.types[ty].parent, actual.expr()) else { return false };
+        let first = self.component_order(ty).first().map(|path| {
+            path.iter().fold(Type::Derived(ty), |ty, &index| {
+                ty.derived().map_or(ty, |ty| self.program.types[ty].components[index].object.ty)
+            })
+        });
+        value.ty.derived() == Some(parent) && first.is_none_or(|first| !self.is_compatible(first, value.ty))
+    }
+
+    fn assemble(
+        &mut self,
+        ty: TypeId,
+        given: Vec<(ComponentPath, Expr)>,
+        lengths: &[Expr],
+        span: Span,
+    ) -> Checked<Expr> {
+        let count = self.program.types[ty].components.len();
+        let (mut values, mut nested) = (vec![None; count], vec![Vec::new(); count]);
+        for (mut path, value) in given {
+            match path.remove(0) {
+                index if path.is_empty() => values[index] = Some(value),
+                index => nested[index].push((path, value)),
+            }
+        }
+        let components = self.each(values.into_iter().zip(nested).enumerate(), |this, (index, (value, nested))| {
+            let hir::Component { name, object, default } = this.program.types[ty].components[index].clone();
+            let is_parent = index == 0 && this.program.types[ty].parent.is_some();
+            match (value, object.ty) {
+                (Some(value), _) => this.component_value(&object, value),
+                (None, Type::Derived(inner)) if is_parent || !nested.is_empty() => this
+                    .assemble(inner, nested, &lengths[..this.length_count(object.ty).min(lengths.len())], span)
+                    .map(Some),
+                (None, _) if default.is_some() || object.is_allocatable() || name.starts_with('%') => Ok(default),
+                (None, Type::Derived(inner))
+                    if object.lengths.is_empty() && this.needs_no_values(inner) && !object.is_pointer() =>
+                {
+                    this.assemble(inner, Vec::new(), &[], span).map(Some)
+                }
+                (None, _) => bail!(this, span, "the component `{name}` has no default, so it needs a value"),
+            }
+        })?;
+        self.fold(Expr::scalar(ExprKind::Structure(components, lengths.to_vec()), Type::Derived(ty), span))
+    }
+
+    /// Whether every component has a default or is allocatable, at any depth.
+    fn needs_no_values(&self, ty: TypeId) -> bool {
+        self.program.types[ty].components.iter().all(|component| match component.object.ty {
+            _ if component.default.is_some() || component.object.is_allocatable() => true,
+            Type::Derived(inner) => !component.object.is_pointer() && self.needs_no_values(inner),
+            _ => false,
+        })
+    }
+
+    fn component_value(&mut self, component: &Object, value: Expr) -> Checked<Option<Expr>> {
+        if component.is_pointer() {
+            return self.pointer_target(component, value, false).map(Some);
+        }
+        if component.is_allocatable() && matches!(value.kind, ExprKind::Null) {
+            return Ok(None);
+        }
+        let value = if matches!(value.kind, ExprKind::Boz(_)) { value } else { self.expect_value(value)? };
+        if value.rank() > 0 || component.is_allocatable() {
+            self.check_same_shape(&super::whole(ExprKind::Null, component, value.span).shape, &value, "the component")?;
+        }
+        let value = self.convert_for_assignment(value, component.ty)?;
+        Ok(Some(match (value.as_constant(), component.constant_length()) {
+            (Some(_), Some(length)) if value.length != Some(length) => {
+                fold::with_length(rebase(value, Vec::new()), length)
+            }
+            _ => value,
+        }))
+    }
+}

@@ -1,0 +1,92 @@
+//! Literal constants (F2018 7.4).
+
+use hir::{Expr, ExprKind, Intrinsic, Numeric, Type, Value};
+use source::{Diagnostic, Span};
+use syntax::ast::{self, ExponentLetter};
+
+use crate::checker::{Checked, Checker};
+
+fn constant(value: Value, ty: Type, span: Span) -> Expr {
+    Expr::scalar(ExprKind::Constant(value), ty, span)
+}
+
+impl<'a> Checker<'a> {
+    pub fn integer_literal(&mut self, digits: &str, kind: Option<&'a ast::Expr>, span: Span) -> Checked<Expr> {
+        self.signed_literal(digits, kind, false, span)
+    }
+
+    /// The most negative integer of a kind can be written, though its magnitude is out of range.
+    pub fn signed_literal(
+        &mut self,
+        digits: &str,
+        kind: Option<&'a ast::Expr>,
+        is_negated: bool,
+        span: Span,
+    ) -> Checked<Expr> {
+        let ty = self.with_written_kind(Type::Integer(self.defaults.integer), kind)?;
+        let bits = 8 * u32::from(ty.kind().expect("an integer has a kind"));
+        let limit = (1u128 << (bits - 1)) - u128::from(!is_negated);
+        match digits.parse::<u128>() {
+            Ok(magnitude) if magnitude <= limit || !self.options.range_check => {
+                let value = if is_negated { magnitude.wrapping_neg() } else { magnitude } as i128;
+                Ok(constant(Value::Integer(value << (128 - bits) >> (128 - bits)), ty, span))
+            }
+            _ => {
+                let diagnostic = Diagnostic::error(span, format!("{digits} is too large for {}", self.describe(ty)));
+                Err(self.report(diagnostic.help("give it a larger kind, or use `-fno-range-check`")))
+            }
+        }
+    }
+
+    pub fn real_literal(
+        &mut self,
+        text: &str,
+        letter: ExponentLetter,
+        kind: Option<&'a ast::Expr>,
+        span: Span,
+    ) -> Checked<Expr> {
+        if kind.is_some() && letter != ExponentLetter::E {
+            bail!(self, span, "a constant with a `d` or `q` exponent cannot have a kind too");
+        }
+        let default = match letter {
+            ExponentLetter::E => self.defaults.real,
+            ExponentLetter::D => self.defaults.double,
+            ExponentLetter::Q => 16,
+        };
+        let ty = self.with_written_kind(Type::Real(default), kind)?;
+        let value = fold::real_literal(text, ty.kind().expect("a real has a kind"));
+        Ok(constant(value.map_err(|message| self.error(span, message))?, ty, span))
+    }
+
+    pub fn complex_literal(&mut self, real: &'a ast::Expr, imaginary: &'a ast::Expr, span: Span) -> Checked<Expr> {
+        let parts = self.each([real, imaginary], |this, part| {
+            let part = this.constant(part)?;
+            this.expect(part, "a scalar INTEGER or REAL", |part| {
+                matches!(part.ty, Type::Integer(_) | Type::Real(_)) && part.rank() == 0
+            })
+        })?;
+        let kinds = parts.iter().filter_map(|part| if let Type::Real(kind) = part.ty { Some(kind) } else { None });
+        let kind = kinds.max().unwrap_or(self.defaults.real);
+        let parts = self.each(parts, |this, part| this.convert(part, Type::Real(kind)).map(Some))?;
+        self.fold(Expr::scalar(
+            ExprKind::Intrinsic(Intrinsic::Numeric(Numeric::Cmplx), parts),
+            Type::Complex(kind),
+            span,
+        ))
+    }
+
+    pub fn logical_literal(&mut self, value: bool, kind: Option<&'a ast::Expr>, span: Span) -> Checked<Expr> {
+        let ty = self.with_written_kind(Type::Logical(self.defaults.logical), kind)?;
+        Ok(constant(Value::Logical(value.into()), ty, span))
+    }
+
+    /// Each byte of the source is one character, whatever the kind.
+    pub fn character_literal(&mut self, bytes: &[u8], kind: Option<&'a ast::Expr>, span: Span) -> Checked<Expr> {
+        let ty = self.with_written_kind(Type::Character(1), kind)?;
+        let stored = match ty {
+            Type::Character(1) => bytes.into(),
+            _ => bytes.iter().flat_map(|&byte| u32::from(byte).to_le_bytes()).collect(),
+        };
+        Ok(Expr { length: Some(bytes.len() as i64), ..constant(Value::Character(stored), ty, span) })
+    }
+}

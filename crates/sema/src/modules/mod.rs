@@ -1,0 +1,202 @@
+//! Modules and submodules: USE statements, and the files that carry a module from one compilation to another.
+
+mod builtin;
+mod format;
+mod read;
+mod write;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use hir::{BlockId, ProcedureId, TypeId, VariableId};
+use rustc_hash::FxHashMap;
+use source::Diagnostic;
+use syntax::ast::{self, Ident, Name, UnitKind};
+
+use crate::checker::{Checked, Checker, suggest};
+use crate::scope::{Scope, ScopeId, ScopeKind, Use};
+use crate::symbol::{SymbolId, generic_key};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ModuleId(u32);
+entity_impl!(ModuleId, "module");
+
+/// The identity of something that a module defines: the same in every compilation that sees this version of it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Origin {
+    module: ModuleId,
+    record: u32,
+}
+
+/// What a record is, in this compilation.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Handle {
+    Symbol(SymbolId),
+    Variable(VariableId),
+    Procedure(ProcedureId),
+    Type(TypeId),
+    Block(BlockId),
+}
+
+struct Module {
+    scope: ScopeId,
+    is_intrinsic: bool,
+    /// Of the file's contents; `None` while the module is being checked.
+    hash: Option<u64>,
+    /// By record number. Those of a file are `None` until they are read.
+    handles: Vec<Option<Handle>>,
+    file: Option<Rc<read::ModuleFile>>,
+}
+
+#[derive(Default)]
+pub struct Modules {
+    all: PrimaryMap<ModuleId, Module>,
+    /// By name, and by whether the module is intrinsic.
+    by_name: FxHashMap<(Name, bool), Checked<ModuleId>>,
+    origins: FxHashMap<Handle, Origin>,
+    builtin_types: FxHashMap<&'static str, TypeId>,
+    pub written: Vec<(String, Vec<u8>)>,
+    pub paths_read: Vec<PathBuf>,
+}
+
+impl Modules {
+    /// The scope of a module that has been used.
+    pub fn scope_of(&self, name: &Name) -> Option<ScopeId> {
+        let module =
+            [false, true].into_iter().find_map(|is_intrinsic| self.by_name.get(&(name.clone(), is_intrinsic))?.ok())?;
+        Some(self.all[module].scope)
+    }
+
+    pub fn builtin_type(&self, name: &str) -> Option<TypeId> {
+        self.builtin_types.get(name).copied()
+    }
+
+    /// Makes `handle` the next record of a module.
+    fn add_record(&mut self, module: ModuleId, handle: Handle) -> Origin {
+        let origin = Origin { module, record: self.all[module].handles.len() as u32 };
+        self.all[module].handles.push(Some(handle));
+        self.origins.insert(handle, origin);
+        origin
+    }
+}
+
+fn file_name(module: &str) -> String {
+    format!("{module}.{}", if module.contains('@') { "smod" } else { "mod" })
+}
+
+impl<'a> Checker<'a> {
+    fn new_module(&mut self, name: &Name, parent: Option<ScopeId>, is_intrinsic: bool) -> ModuleId {
+        let module = self.modules.all.next_key();
+        let scope = self.scopes.push(Scope { name: name.clone(), ..Scope::new(ScopeKind::Module(module), parent) });
+        self.modules.by_name.insert((name.clone(), is_intrinsic), Ok(module));
+        self.modules.all.push(Module { scope, is_intrinsic, hash: None, handles: Vec::new(), file: None })
+    }
+
+    /// Makes the scope of a module or submodule of this file. A submodule's host is its parent.
+    pub fn begin_module(&mut self, unit: &'a ast::Unit) -> Checked<ScopeId> {
+        let Some(ident) = &unit.name else { return Err(self.syntax_error()) };
+        let (name, parent) = match &unit.kind {
+            UnitKind::Submodule { ancestor, parent } => {
+                let within = |inner: &Ident| smol_str::format_smolstr!("{}@{}", ancestor.name, inner.name);
+                let parent = Ident { name: parent.as_ref().map_or(ancestor.name.clone(), within), span: ancestor.span };
+                let parent = self.find_module(&parent, Some(false))?;
+                (within(ident), Some(self.modules.all[parent].scope))
+            }
+            _ => (ident.name.clone(), None),
+        };
+        if let Some(&Ok(earlier)) = self.modules.by_name.get(&(name.clone(), false))
+            && self.modules.all[earlier].file.is_none()
+        {
+            bail!(self, ident.span, "the module `{name}` is defined twice");
+        }
+        let module = self.new_module(&name, parent, false);
+        Ok(self.modules.all[module].scope)
+    }
+
+    /// F2018 14.2.2: unless the statement says which, a program's own module comes before an intrinsic one.
+    fn find_module(&mut self, ident: &Ident, is_intrinsic: Option<bool>) -> Checked<ModuleId> {
+        for nature in [false, true].into_iter().filter(|&nature| is_intrinsic.is_none_or(|wanted| wanted == nature)) {
+            if let Some(&known) = self.modules.by_name.get(&(ident.name.clone(), nature)) {
+                let module = known?;
+                if self.modules.all[module].hash.is_none() {
+                    bail!(self, ident.span, "the module `{}` cannot use itself", ident.name);
+                }
+                return Ok(module);
+            }
+            if let Some(found) = if nature { self.builtin_module(&ident.name).map(Ok) } else { self.read_module(ident) }
+            {
+                self.modules.by_name.insert((ident.name.clone(), nature), found);
+                return found;
+            }
+        }
+        if is_intrinsic == Some(true) {
+            bail!(self, ident.span, "there is no intrinsic module `{}`", ident.name);
+        }
+        let diagnostic =
+            Diagnostic::error(ident.span, format!("cannot find the module file `{}`", file_name(&ident.name)));
+        let reported = self.report(diagnostic.help("compile the module first, and give its directory with `-I`"));
+        *self.modules.by_name.entry((ident.name.clone(), false)).or_insert(Err(reported))
+    }
+
+    /// A rename in any statement hides the module's own name in all of them, so they are taken together.
+    pub fn use_modules(&mut self, statements: &[&'a ast::Use]) {
+        let mut found = Vec::with_capacity(statements.len());
+        for statement in statements {
+            match self.find_module(&statement.module, statement.intrinsic) {
+                Ok(module) => found.push((*statement, self.modules.all[module].scope)),
+                Err(reported) => self.current().hole = Some(reported),
+            }
+        }
+        for &(_, module) in found.iter().filter(|(statement, _)| !statement.only) {
+            let items = found.iter().filter(|(_, other)| *other == module).flat_map(|(statement, _)| &statement.items);
+            let renamed =
+                items.filter(|item| item.local.is_some()).map(|item| generic_key(&item.remote.kind)).collect();
+            if self.current().uses.iter().all(|used| used.module != module) {
+                self.current().uses.push(Use { module, renamed });
+            }
+        }
+        for (statement, module) in found {
+            let unit = self.unit_scope();
+            self.scopes[unit].uses_ieee |= self.scopes[module].uses_ieee;
+            for item in &statement.items {
+                self.use_item(module, item);
+            }
+        }
+    }
+
+    fn use_item(&mut self, module: ScopeId, item: &ast::UseItem) {
+        let remote = generic_key(&item.remote.kind);
+        let exported = self.find_exported(module, &remote);
+        if exported.is_empty() {
+            return self.missing_item(module, &remote, item);
+        }
+        let local = item.local.as_ref().map_or(remote, |local| generic_key(&local.kind));
+        let known = self.find_in(self.scope, &local);
+        if known.symbol.is_some_and(|symbol| self.symbols[symbol].scope == self.scope) {
+            self.error(item.remote.span, format!("`{local}` is already the name of a dummy argument or a result"));
+            return;
+        }
+        let meaning = self.merge(known, exported);
+        self.current().names.insert(local, meaning);
+    }
+
+    fn missing_item(&mut self, module: ScopeId, name: &Name, item: &ast::UseItem) {
+        let is_private = !self.find_in(module, name).is_empty();
+        let scope = &self.scopes[module];
+        let reported = match (scope.hole, scope.kind) {
+            (Some(reported), _) => reported,
+            // The intrinsic modules' comparisons come with their types.
+            (None, ScopeKind::Module(id)) if self.modules.all[id].is_intrinsic && name.starts_with("operator(") => {
+                return;
+            }
+            _ if is_private => self.error(item.remote.span, format!("`{name}` is private to module `{}`", scope.name)),
+            _ => {
+                let diagnostic =
+                    Diagnostic::error(item.remote.span, format!("the module `{}` has no public `{name}`", scope.name));
+                self.report(suggest(diagnostic, name, self.all_names(module).iter().map(Name::as_str)))
+            }
+        };
+        self.current().hole = Some(reported);
+    }
+}

@@ -1,0 +1,261 @@
+//! Reads a module's file. Its directory is decoded at once, and each record when something first needs it.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use hir::{BlockKind, DerivedType, Object, Procedure, Storage, StorageBlock, Type, TypeLinkage};
+use source::{Diagnostic, Span};
+use syntax::ast::{Access, Ident, Name};
+
+use super::format::{Directory, FIRST_LINE, MAGIC, Place, Record, Reference, StoredEntity, checksum};
+use super::{Handle, ModuleId, Modules, Origin, file_name};
+use crate::checker::{Checked, Checker, Reported};
+use crate::relocate::{Index, Relocate};
+use crate::scope::Meaning;
+use crate::symbol::{Entity, Generic, State, SymbolId};
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+pub struct ModuleFile {
+    path: PathBuf,
+    /// The USE statement that it was read for.
+    span: Span,
+    directory: Directory,
+    dependencies: Vec<ModuleId>,
+    bytes: Vec<u8>,
+    records_start: usize,
+}
+
+impl ModuleFile {
+    fn record(&self, number: u32) -> Option<Record> {
+        let ends = &self.directory.ends;
+        let start = number.checked_sub(1).map_or(0, |previous| ends[previous as usize]);
+        postcard::from_bytes(self.bytes[self.records_start..].get(start as usize..ends[number as usize] as usize)?).ok()
+    }
+}
+
+/// The checksum, the directory, and where the records start.
+fn open(bytes: &[u8]) -> Result<(u64, Directory, usize), &'static str> {
+    let Some(rest) = bytes.strip_prefix(FIRST_LINE.as_bytes()) else {
+        return Err(match bytes {
+            _ if bytes.starts_with(MAGIC.as_bytes()) => "was written by another version of oxfort",
+            _ if bytes.starts_with(&GZIP_MAGIC) || bytes.starts_with(b"GFORTRAN") => "was written by gfortran",
+            _ => "was not written by oxfort",
+        });
+    };
+    let (stored, contents) = rest.split_first_chunk().ok_or("is damaged")?;
+    let hash = Some(checksum(contents)).filter(|hash| *hash == u64::from_le_bytes(*stored)).ok_or("is damaged")?;
+    let (directory, records) = postcard::take_from_bytes(contents).map_err(|_| "is damaged")?;
+    Ok((hash, directory, bytes.len() - records.len()))
+}
+
+impl Modules {
+    pub fn stored_names(&self, module: ModuleId) -> impl Iterator<Item = Name> {
+        self.all[module].file.iter().flat_map(|file| &file.directory.exports).map(|export| export.name.clone())
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn unusable(&mut self, path: &Path, span: Span, fault: &str) -> Reported {
+        let diagnostic = Diagnostic::error(span, format!("the module file `{}` {fault}", path.display()));
+        self.report(diagnostic.help("rebuild it, by compiling the module's source with this oxfort"))
+    }
+
+    /// `None` if there is no such file.
+    pub(super) fn read_module(&mut self, ident: &Ident) -> Option<Checked<ModuleId>> {
+        let (path, bytes) = self.module_source.read(&file_name(&ident.name))?;
+        self.modules.paths_read.push(path.clone());
+        Some(self.install_module(ident, path, bytes))
+    }
+
+    fn install_module(&mut self, ident: &Ident, path: PathBuf, bytes: Vec<u8>) -> Checked<ModuleId> {
+        let span = ident.span;
+        let (hash, directory, records_start) = open(&bytes).map_err(|fault| self.unusable(&path, span, fault))?;
+        if directory.name != ident.name {
+            return Err(self.unusable(&path, span, &format!("holds the module `{}`", directory.name)));
+        }
+        let module = self.new_module(&ident.name, None, false);
+        let dependencies = self.each(&directory.dependencies, |this, dependency| {
+            let found =
+                this.find_module(&Ident { name: dependency.name.clone(), span }, Some(dependency.is_intrinsic))?;
+            if this.modules.all[found].hash != Some(dependency.checksum) {
+                return Err(this.unusable(
+                    &path,
+                    span,
+                    &format!("is stale: the module `{}` has changed since", dependency.name),
+                ));
+            }
+            Ok(found)
+        })?;
+        let parent = directory.parent.map(|index| self.modules.all[dependencies[index as usize]].scope);
+        let entry = &mut self.modules.all[module];
+        self.scopes[entry.scope].parent = parent;
+        self.scopes[entry.scope].uses_ieee = directory.uses_ieee;
+        (entry.hash, entry.handles) = (Some(hash), vec![None; directory.ends.len()]);
+        entry.file = Some(Rc::new(ModuleFile { path, span, directory, dependencies, bytes, records_start }));
+        Ok(module)
+    }
+
+    fn origin_of(module: ModuleId, file: &ModuleFile, reference: Reference) -> Origin {
+        match reference.place() {
+            Place::Own(record) => Origin { module, record },
+            Place::Foreign(index) => {
+                let (dependency, record) = file.directory.foreign[index as usize];
+                Origin { module: file.dependencies[dependency as usize], record }
+            }
+        }
+    }
+
+    fn bind_record(&mut self, origin: Origin, handle: Handle) -> Handle {
+        self.modules.all[origin.module].handles[origin.record as usize] = Some(handle);
+        self.modules.origins.entry(handle).or_insert(origin);
+        handle
+    }
+
+    fn stored_symbol(&mut self, origin: Origin, name: &Name) -> SymbolId {
+        let module = &self.modules.all[origin.module];
+        if let Some(Handle::Symbol(symbol)) = module.handles[origin.record as usize] {
+            return symbol;
+        }
+        let symbol = self.new_symbol(name.clone(), Span::default(), module.scope, State::Stored(origin));
+        self.bind_record(origin, Handle::Symbol(symbol));
+        symbol
+    }
+
+    /// What a module's file says that a name means.
+    pub fn find_stored(&mut self, module: ModuleId, name: &Name) -> Meaning {
+        let Some(file) = self.modules.all[module].file.clone() else { return Meaning::default() };
+        let Ok(index) = file.directory.exports.binary_search_by(|export| export.name.cmp(name)) else {
+            return Meaning::default();
+        };
+        let export = &file.directory.exports[index];
+        if !export.is_public {
+            self.scopes[self.modules.all[module].scope].access.insert(name.clone(), Access::Private);
+        }
+        let mut symbol_of =
+            |reference: &Reference| self.stored_symbol(Self::origin_of(module, &file, *reference), name);
+        let symbol = export.symbol.as_ref().map(&mut symbol_of);
+        let specifics = export.specifics.as_ref().map(|specifics| specifics.iter().map(symbol_of).collect());
+        Meaning {
+            symbol,
+            generic: specifics.map(|specifics| self.generics.push(Generic { specifics, pending: Vec::new() })),
+        }
+    }
+
+    fn file_of(&self, origin: Origin) -> Rc<ModuleFile> {
+        self.modules.all[origin.module].file.clone().expect("only a file has records that are not yet read")
+    }
+
+    fn decode(&mut self, origin: Origin) -> Checked<Record> {
+        let file = self.file_of(origin);
+        file.record(origin.record).ok_or_else(|| self.unusable(&file.path, file.span, "is damaged"))
+    }
+
+    /// Turns the references in a record into indices, reading whatever they lead to.
+    fn link(&mut self, origin: Origin, record: &mut Record) -> Checked<()> {
+        let file = self.file_of(origin);
+        let mut outcome = Ok(());
+        record.relocate(&mut |index| {
+            let number = match &index {
+                Index::Variable(id) => id.as_u32(),
+                Index::Procedure(id) => id.as_u32(),
+                Index::Type(id) => id.as_u32(),
+                Index::Block(id) => id.as_u32(),
+            };
+            match (index, self.load(Self::origin_of(origin.module, &file, Reference(number)))) {
+                (Index::Variable(id), Ok(Handle::Variable(loaded))) => *id = loaded,
+                (Index::Procedure(id), Ok(Handle::Procedure(loaded))) => *id = loaded,
+                (Index::Type(id), Ok(Handle::Type(loaded))) => *id = loaded,
+                (Index::Block(id), Ok(Handle::Block(loaded))) => *id = loaded,
+                (_, Err(reported)) => outcome = Err(reported),
+                (_, Ok(_)) => outcome = Err(self.unusable(&file.path, file.span, "is damaged")),
+            }
+        });
+        outcome
+    }
+
+    pub fn load_symbol(&mut self, origin: Origin) -> Checked<Entity> {
+        let mut record = self.decode(origin)?;
+        self.link(origin, &mut record)?;
+        let file = self.file_of(origin);
+        let Record::Symbol(entity) = record else { return Err(self.unusable(&file.path, file.span, "is damaged")) };
+        Ok(match entity {
+            StoredEntity::Variable(variable) => Entity::Variable(variable),
+            StoredEntity::Constant(value) => Entity::Constant(Rc::new(value)),
+            StoredEntity::Procedure(procedure) => Entity::Procedure(procedure),
+            StoredEntity::Intrinsic(name) => Entity::Intrinsic(self.stored_intrinsic(&name, &file)?),
+            StoredEntity::Type(ty) => Entity::Type(ty),
+            StoredEntity::Template(definition) => {
+                let definition = self.definitions.alloc(*definition);
+                Entity::Template(
+                    self.in_scope(self.modules.all[origin.module].scope, |this| this.new_template(definition)),
+                )
+            }
+            StoredEntity::Enum(kind) => Entity::Enum(kind),
+            StoredEntity::Namelist(members) => Entity::Namelist(members.into()),
+            StoredEntity::Ambiguous(first, second) => Entity::Ambiguous(first, second),
+        })
+    }
+
+    fn stored_intrinsic(&mut self, name: &str, file: &ModuleFile) -> Checked<&'static intrinsics::Row> {
+        intrinsics::lookup(name)
+            .ok_or_else(|| self.unusable(&file.path, file.span, "was written by another version of oxfort"))
+    }
+
+    /// Records may refer to one another in a circle, so each has its index before its references are followed.
+    fn load(&mut self, origin: Origin) -> Checked<Handle> {
+        if let Some(handle) = self.modules.all[origin.module].handles[origin.record as usize] {
+            return Ok(handle);
+        }
+        let mut record = self.decode(origin)?;
+        let handle = self.reserve(origin, &record)?;
+        self.bind_record(origin, handle);
+        self.link(origin, &mut record)?;
+        match (handle, record) {
+            (Handle::Variable(id), Record::Variable(mut variable)) => {
+                if let Storage::Module { is_imported, .. } = &mut variable.storage {
+                    *is_imported = true;
+                }
+                self.program.variables[id] = *variable;
+            }
+            (Handle::Procedure(id), Record::Procedure(procedure)) => self.program.procedures[id] = procedure,
+            (Handle::Type(id), Record::Type(parts)) => {
+                (self.program.types[id], self.type_info[id]) = *parts;
+                let linkage = &mut self.program.types[id].linkage;
+                *linkage = if *linkage == TypeLinkage::Exported { TypeLinkage::Imported } else { TypeLinkage::Shared };
+            }
+            _ => {}
+        }
+        Ok(handle)
+    }
+
+    fn reserve(&mut self, origin: Origin, record: &Record) -> Checked<Handle> {
+        let (file, scope) = (self.file_of(origin), self.modules.all[origin.module].scope);
+        Ok(match record {
+            Record::Variable(_) => Handle::Variable(self.in_scope(scope, |this| {
+                this.new_variable(&Name::default(), Span::default(), Object::scalar(Type::Assumed), Storage::Dummy)
+            })),
+            Record::Procedure(_) => Handle::Procedure(self.program.procedures.push(Procedure::default())),
+            Record::Type(_) => Handle::Type(self.program.types.push(DerivedType::default())),
+            Record::Wrapper(name) => {
+                let row = self.stored_intrinsic(name, &file)?;
+                Handle::Procedure(self.intrinsic_wrapper(row, file.span)?)
+            }
+            Record::Block(StorageBlock { kind, size }) => {
+                let mut kind = kind.clone();
+                if let BlockKind::Module { is_imported, .. } = &mut kind {
+                    *is_imported = true;
+                }
+                Handle::Block(self.program.blocks.push(StorageBlock { kind, size: *size }))
+            }
+            Record::Instance(template, kinds) => {
+                let symbol = self.stored_symbol(Self::origin_of(origin.module, &file, *template), &Name::default());
+                let Entity::Template(template) = self.entity(symbol, file.span)? else {
+                    return Err(self.unusable(&file.path, file.span, "is damaged"));
+                };
+                Handle::Type(self.instantiate(template, kinds)?)
+            }
+            Record::Symbol(_) => return Err(self.unusable(&file.path, file.span, "is damaged")),
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! ALLOCATE and DEALLOCATE (F2018 9.7).
+
+use hir::{Allocate, Allocation, Expr, Length, Model, Object, Status, StmtKind, Type, TypeSpec};
+use source::Span;
+use syntax::ast::{self, ArgumentValue};
+
+use crate::checker::{Checked, Checker};
+
+impl<'a> Checker<'a> {
+    /// The keyword and the value of a specifier.
+    pub(super) fn option(&mut self, argument: &'a ast::Argument) -> Checked<(&'a str, &'a ast::Expr)> {
+        match (&argument.keyword, &argument.value) {
+            (Some(keyword), ArgumentValue::Expr(value)) => Ok((&keyword.name, value)),
+            _ => bail!(self, argument.span, "`keyword = value` is needed here"),
+        }
+    }
+
+    /// Takes STAT= and ERRMSG=, and gives each other specifier to `other`, which tells whether it knows it.
+    pub(super) fn status(
+        &mut self,
+        options: impl IntoIterator<Item = &'a ast::Argument>,
+        mut other: impl FnMut(&mut Self, &'a str, &'a ast::Expr) -> Checked<bool>,
+    ) -> Checked<Status> {
+        let (mut status, mut seen) = (Status::default(), Vec::new());
+        for argument in options {
+            let (keyword, written) = self.option(argument)?;
+            if seen.contains(&keyword) {
+                bail!(self, argument.span, "`{keyword}=` is given twice");
+            }
+            seen.push(keyword);
+            match keyword {
+                "stat" => {
+                    status.stat = Some(self.definable(written).and_then(|stat| self.expect_scalar_integer(stat))?)
+                }
+                "errmsg" => {
+                    let message = self.definable(written)?;
+                    let is_text = |message: &Expr| message.ty == Type::Character(1) && message.rank() == 0;
+                    status.message = Some(self.expect(message, "a scalar default CHARACTER", is_text)?);
+                }
+                _ if other(self, keyword, written)? => {}
+                _ => bail!(self, argument.span, "this statement has no specifier `{keyword}=`"),
+            }
+        }
+        Ok(status)
+    }
+
+    pub(super) fn allocate(
+        &mut self,
+        spec: Option<&'a ast::TypeSpec>,
+        objects: &'a [ast::Expr],
+        options: &'a [ast::Argument],
+    ) -> Checked<StmtKind> {
+        let mut model =
+            match spec.map(|spec| self.complete_type_spec(spec).map(|object| (object, spec.span))).transpose()? {
+                Some((object, span)) if object.lengths.contains(&Length::Deferred) => {
+                    bail!(self, span, "a length in ALLOCATE cannot be `:`")
+                }
+                Some((Object { ty, lengths, .. }, _)) => Model::Type(TypeSpec { ty, lengths }),
+                None => Model::Declared,
+            };
+        let status = self.status(options, |this, keyword, written| {
+            let make = match keyword {
+                "source" => Model::Source,
+                "mold" => Model::Mold,
+                _ => return Ok(false),
+            };
+            if !matches!(model, Model::Declared) {
+                bail!(this, written.span, "ALLOCATE takes only one of a type, SOURCE= and MOLD=");
+            }
+            model = make(this.value(written)?);
+            Ok(true)
+        })?;
+        let allocations = self.each(objects, |this, object| this.allocation(object, &model))?;
+        Ok(StmtKind::Allocate(Box::new(Allocate { allocations, model, status })))
+    }
+
+    fn allocate_object(&mut self, written: &'a ast::Expr) -> Checked<(Expr, Object)> {
+        let object = self.expr(written)?;
+        let is_designator = object.base_variable().is_some() && object.ty != Type::Procedure;
+        let Some(declared) =
+            self.program.whole_object(&object).filter(|declared| declared.is_indirect() && is_designator).cloned()
+        else {
+            bail!(self, written.span, "this is neither allocatable nor a data pointer");
+        };
+        self.check_definable(&object, declared.is_pointer())?;
+        Ok((object, declared))
+    }
+
+    fn allocation(&mut self, mut written: &'a ast::Expr, model: &Model) -> Checked<Allocation> {
+        let (span, mut bounds, mut cobounds) = (written.span, Vec::new(), Vec::new());
+        if let ast::ExprKind::Coindex(base, arguments) = &written.kind {
+            (written, cobounds) = (base, self.each(arguments, Self::cobounds)?);
+        }
+        if let ast::ExprKind::Apply(base, arguments) = &written.kind {
+            (written, bounds) = (base, self.each(arguments, Self::allocation_bounds)?.concat());
+        }
+        let (object, declared) = self.allocate_object(written)?;
+        let source = if let Model::Source(source) | Model::Mold(source) = model { Some(source) } else { None };
+        let takes_shape = bounds.is_empty() && source.is_some_and(|source| source.rank() > 0);
+        if bounds.len() != object.rank() && !takes_shape {
+            bail!(self, span, "this has rank {}, but {} bounds are given", object.rank(), bounds.len());
+        }
+        if cobounds.len() != declared.coshape.rank() {
+            bail!(self, span, "this has corank {}, but {} cobounds are given", declared.coshape.rank(), cobounds.len());
+        }
+        if let Some(source) = source.filter(|source| source.rank() > 0) {
+            self.check_same_shape(&object.shape, source, "the object")?;
+        }
+        self.check_model(&declared, model, span)?;
+        Ok(Allocation { object, bounds, cobounds })
+    }
+
+    fn check_model(&mut self, declared: &Object, model: &Model, span: Span) -> Checked<()> {
+        let ty = match model {
+            Model::Type(spec) => spec.ty,
+            Model::Source(source) | Model::Mold(source) => source.ty,
+            Model::Declared if declared.ty == Type::Unlimited || declared.lengths.contains(&Length::Deferred) => {
+                bail!(self, span, "the type or length of this is open, so ALLOCATE needs a type, SOURCE= or MOLD=")
+            }
+            Model::Declared => declared.ty.declared(),
+        };
+        if matches!(ty, Type::Derived(id) if self.type_info[id].is_abstract) {
+            bail!(self, span, "an object of the abstract {} cannot be allocated", self.describe(ty));
+        }
+        if !self.is_compatible(declared.ty, ty) {
+            bail!(
+                self,
+                span,
+                "this is {}, and cannot be allocated as {}",
+                self.describe(declared.ty),
+                self.describe(ty)
+            );
+        }
+        Ok(())
+    }
+
+    fn allocation_bounds(&mut self, argument: &'a ast::Argument) -> Checked<Vec<(Expr, Expr)>> {
+        match &argument.value {
+            ArgumentValue::Expr(upper) => self.bound_pairs(None, upper),
+            ArgumentValue::Triplet(triplet) => match &**triplet {
+                ast::Triplet { lower: Some(lower), upper: Some(upper), stride: None } => {
+                    self.bound_pairs(Some(lower), upper)
+                }
+                _ => bail!(self, argument.span, "bounds are written `upper` or `lower:upper`"),
+            },
+            _ => bail!(self, argument.span, "bounds are written `upper` or `lower:upper`"),
+        }
+    }
+
+    fn cobounds(&mut self, argument: &'a ast::Argument) -> Checked<(Expr, Option<Expr>)> {
+        match &argument.value {
+            ArgumentValue::Star => Ok((self.default_integer(1, argument.span), None)),
+            ArgumentValue::LowerToStar(lower) => Ok((self.scalar_integer(lower)?, None)),
+            _ => match <[_; 1]>::try_from(self.allocation_bounds(argument)?) {
+                Ok([(lower, upper)]) => Ok((lower, Some(upper))),
+                Err(_) => bail!(self, argument.span, "a cobound must be a scalar"),
+            },
+        }
+    }
+
+    pub(super) fn deallocate(&mut self, objects: &'a [ast::Expr], options: &'a [ast::Argument]) -> Checked<StmtKind> {
+        let objects = self.each(objects, |this, object| Ok(this.allocate_object(object)?.0));
+        let status = self.status(options, |_, _, _| Ok(false))?;
+        Ok(StmtKind::Deallocate(objects?, Box::new(status)))
+    }
+}

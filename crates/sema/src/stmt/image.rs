@@ -1,0 +1,136 @@
+//! Image control statements and teams, for a program with one image (F2023 11.1.5, 11.1.6 and 11.7).
+
+use hir::{Assignment, Builtin, Expr, ImageControl, Status, Stmt, StmtKind, Stop};
+use source::Span;
+use syntax::ast::{self, ArgumentValue, Ident};
+
+use crate::checker::{Checked, Checker};
+use crate::scope::ScopeKind;
+
+fn synchronize(status: Status) -> StmtKind {
+    StmtKind::ImageControl(ImageControl::Synchronize, Box::new(status))
+}
+
+impl<'a> Checker<'a> {
+    fn builtin_value(&mut self, written: &'a ast::Expr, builtin: Builtin) -> Checked<Expr> {
+        let value = self.value(written)?;
+        let agrees =
+            value.rank() == 0 && value.ty.derived().is_some_and(|ty| self.program.types[ty].builtin == Some(builtin));
+        self.expect(value, &format!("a scalar of {}_TYPE", format!("{builtin:?}").to_uppercase()), |_| agrees)
+    }
+
+    pub(super) fn image_control(
+        &mut self,
+        control: ast::ImageControl,
+        arguments: &'a [ast::Argument],
+        span: Span,
+    ) -> Checked<Vec<StmtKind>> {
+        use ast::ImageControl::*;
+        if let Some(context) = self.pure_context() {
+            bail!(self, span, "an image control statement cannot stand in {context}");
+        }
+        let (positional, options) =
+            arguments.split_at(arguments.iter().take_while(|argument| argument.keyword.is_none()).count());
+        let operands: Vec<&ast::Expr> = positional
+            .iter()
+            .filter_map(|argument| if let ArgumentValue::Expr(value) = &argument.value { Some(value) } else { None })
+            .collect();
+        let mut extra = None;
+        let status = self.status(options, |this, keyword, written| {
+            extra = Some(Box::new(match (control, keyword) {
+                (EventWait | NotifyWait, "until_count") | (FormTeam, "new_index") => this.scalar_integer(written)?,
+                (Lock, "acquired_lock") => this.definable(written).and_then(|_| this.condition(written))?,
+                _ => return Ok(false),
+            }));
+            Ok(true)
+        })?;
+        let mut kinds = Vec::new();
+        let operation = match (control, &operands[..]) {
+            (SyncAll | SyncMemory | SyncImages, []) => ImageControl::Synchronize,
+            (SyncImages, [images]) => self.value(images).map(|_| ImageControl::Synchronize)?,
+            (SyncTeam, [team]) => self.builtin_value(team, Builtin::Team).map(|_| ImageControl::Synchronize)?,
+            (EventPost, [event]) => ImageControl::Post(Box::new(self.builtin_value(event, Builtin::Event)?)),
+            (EventWait, [event]) => ImageControl::Wait(Box::new(self.builtin_value(event, Builtin::Event)?), extra),
+            (NotifyWait, [event]) => ImageControl::Wait(Box::new(self.builtin_value(event, Builtin::Notify)?), extra),
+            (Lock, [lock]) => ImageControl::Lock(Box::new(self.builtin_value(lock, Builtin::Lock)?), extra),
+            (Unlock, [lock]) => ImageControl::Unlock(Box::new(self.builtin_value(lock, Builtin::Lock)?)),
+            (FormTeam, [number, team]) => {
+                let team = self.builtin_value(team, Builtin::Team)?;
+                self.check_definable(&team, false)?;
+                let (number, target) = (self.scalar_integer(number)?, self.unwrap_ordinal(team)?);
+                kinds.push(StmtKind::Assign(Box::new(Assignment::Intrinsic {
+                    value: self.convert(number, target.ty)?,
+                    target,
+                })));
+                ImageControl::Synchronize
+            }
+            // With no other image to go on, failing is ending.
+            (FailImage, []) => {
+                return Ok(vec![StmtKind::Stop(Box::new(Stop { is_error: false, code: None, quiet: None }))]);
+            }
+            _ => bail!(self, span, "this statement has the wrong number of operands"),
+        };
+        kinds.push(StmtKind::ImageControl(operation, Box::new(status)));
+        Ok(kinds)
+    }
+
+    /// A specifier among cosubscripts (F2023 9.6).
+    pub fn image_selector_option(&mut self, keyword: &Ident, written: &'a ast::Expr) -> Checked<()> {
+        let after = match keyword.name.as_str() {
+            "team" => return self.builtin_value(written, Builtin::Team).map(drop),
+            "team_number" => return self.scalar_integer(written).map(drop),
+            "stat" => {
+                let stat = self.definable(written).and_then(|stat| self.expect_scalar_integer(stat))?;
+                synchronize(Status { stat: Some(stat), message: None })
+            }
+            "notify" => StmtKind::ImageControl(
+                ImageControl::Post(Box::new(self.builtin_value(written, Builtin::Notify)?)),
+                Box::default(),
+            ),
+            other => bail!(self, keyword.span, "an image selector has no specifier `{other}=`"),
+        };
+        self.body.afterwards.push(after);
+        Ok(())
+    }
+
+    fn synchronized_block(
+        &mut self,
+        start: &'a [ast::Argument],
+        body: &'a ast::Block,
+        end: &'a [ast::Argument],
+        span: Span,
+    ) -> Checked<hir::Block> {
+        let [start, end] = [start, end].map(|options| {
+            self.status(options, |_, _, _| Ok(false)).map(|status| Stmt { kind: synchronize(status), span })
+        });
+        let block = self.block(body);
+        Ok([start?].into_iter().chain(block).chain([end?]).collect())
+    }
+
+    pub(super) fn critical(
+        &mut self,
+        options: &'a [ast::Argument],
+        body: &'a ast::Block,
+        span: Span,
+    ) -> Checked<StmtKind> {
+        Ok(StmtKind::Block(Vec::new(), self.synchronized_block(options, body, &[], span)?))
+    }
+
+    pub(super) fn change_team(&mut self, change: &'a ast::ChangeTeam, span: Span) -> Checked<StmtKind> {
+        self.builtin_value(&change.team, Builtin::Team)?;
+        let selectors = self.each(&change.coarrays, |this, (_, selector)| this.selector(selector))?;
+        self.in_new_scope(ScopeKind::Construct, |this| {
+            let names = this.each(change.coarrays.iter().zip(selectors), |this, ((entity, _), selector)| {
+                let mut object = this.associate_object(&selector, selector.ty);
+                if let Some(coshape) = &entity.coshape {
+                    object.coshape = this.array_spec(coshape, false)?;
+                }
+                Ok((this.associate_name(&entity.name, &selector, object), selector))
+            })?;
+            Ok(StmtKind::Associate(
+                names,
+                this.synchronized_block(&change.options, &change.body, &change.end_options, span)?,
+            ))
+        })
+    }
+}

@@ -1,0 +1,205 @@
+//! Executable statements (F2018 9.7, 10.2, 11 and 12).
+
+mod allocate;
+mod assignment;
+mod construct;
+mod image;
+mod io;
+mod label;
+mod select;
+
+use hir::{Block, Expr, LabelId, ProcedureKind, Stmt, StmtKind, Stop, Type};
+use source::{Span, Standard, lint};
+use syntax::ast::{self, Declaration};
+
+use crate::checker::{Checked, Checker};
+use crate::scope::ScopeKind;
+
+/// What is known about the executable part that is being checked.
+#[derive(Default)]
+pub struct BodyState {
+    labels: label::Labels,
+    constructs: Vec<construct::Construct>,
+    entry_labels: Vec<LabelId>,
+    /// No statement function can be defined any more.
+    has_executed: bool,
+    /// The construct that may call only pure procedures, if one is open.
+    concurrent: Option<&'static str>,
+    /// Statements that the current one needs done after it.
+    afterwards: Vec<StmtKind>,
+}
+
+impl<'a> Checker<'a> {
+    /// The statements of a unit, and the labels of its ENTRY statements.
+    pub fn check_body(&mut self, body: &'a ast::Block) -> (Block, Vec<LabelId>) {
+        self.body = BodyState::default();
+        self.find_labels(body);
+        let block = self.block(body);
+        if let Some(stmt) =
+            block.first().filter(|_| self.current().is_module() || self.current().kind == ScopeKind::BlockData)
+        {
+            self.error(stmt.span, "a module or block data unit cannot have executable statements");
+        }
+        (block, std::mem::take(&mut self.body).entry_labels)
+    }
+
+    fn block(&mut self, written: &'a [ast::Stmt]) -> Block {
+        let mut block = Block::with_capacity(written.len());
+        for stmt in written {
+            let span = stmt.span;
+            if let Some(label) = stmt.label.and_then(|label| self.body.labels.landing(label)) {
+                block.push(Stmt { kind: StmtKind::Label(label), span });
+            }
+            let _ = self.statement(stmt, &mut block);
+            block.extend(self.body.afterwards.drain(..).map(|kind| Stmt { kind, span }));
+        }
+        block
+    }
+
+    /// Takes in a statement that may come before the executable ones, and tells whether it was such.
+    fn specification_statement(&mut self, stmt: &'a ast::Stmt, block: &mut Block) -> Checked<bool> {
+        match &stmt.kind {
+            ast::StmtKind::Declaration(declaration) => match &**declaration {
+                Declaration::Data(sets) => drop(self.each(sets, Self::data_set)),
+                Declaration::GccAttributes { .. } | Declaration::Namelist(_) => {}
+                _ if self.body.has_executed => {
+                    bail!(self, stmt.span, "a declaration cannot follow an executable statement")
+                }
+                _ => {}
+            },
+            ast::StmtKind::Format(text) => self.check_format(text, stmt.span)?,
+            ast::StmtKind::Entry(..) => {
+                if !self.body.constructs.is_empty()
+                    || self.current().kind != ScopeKind::Subprogram
+                    || self.current().entries.len() < 2
+                {
+                    bail!(self, stmt.span, "ENTRY belongs in a subroutine or function, outside any construct");
+                }
+                let label = self.body.labels.fresh();
+                self.body.entry_labels.push(label);
+                block.push(Stmt { kind: StmtKind::Label(label), span: stmt.span });
+            }
+            ast::StmtKind::Assignment(target, value)
+                if !self.body.has_executed && self.current().kind != ScopeKind::Block =>
+            {
+                let Some((ident, dummies)) = self.statement_function_head(target) else { return Ok(false) };
+                self.define_statement_function(&ident, &dummies, value)?;
+            }
+            ast::StmtKind::Error => return Err(self.syntax_error()),
+            ast::StmtKind::LoopDirective(_) => {}
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn statement(&mut self, stmt: &'a ast::Stmt, block: &mut Block) -> Checked<()> {
+        use ast::StmtKind as Written;
+        if self.specification_statement(stmt, block)? {
+            return Ok(());
+        }
+        self.body.has_executed = true;
+        let span = stmt.span;
+        let assign = |assignment| StmtKind::Assign(Box::new(assignment));
+        let mut several = |kinds: Vec<StmtKind>| block.extend(kinds.into_iter().map(|kind| Stmt { kind, span }));
+        let kind = match &stmt.kind {
+            Written::Declaration(_) | Written::Format(_) | Written::Entry(..) | Written::Error => return Ok(()),
+            Written::LoopDirective(_) | Written::Continue => return Ok(()),
+            Written::Assignment(..) | Written::PointerAssignment(..) | Written::Where(_) | Written::Forall(..) => {
+                assign(self.assignment(stmt)?)
+            }
+            Written::Call(procedure, arguments) => return self.call_statement(procedure, arguments, span).map(several),
+            Written::Nullify(pointers) => {
+                return self.each(pointers, |this, pointer| this.nullify(pointer).map(assign)).map(several);
+            }
+            Written::Allocate { type_spec, objects, options } => {
+                self.allocate(type_spec.as_deref(), objects, options)?
+            }
+            Written::Deallocate { objects, options } => self.deallocate(objects, options)?,
+            Written::Io { kind, control, items } => self.io(*kind, control, items, span)?,
+            Written::If(arms) => self.construct(stmt, |this| this.if_construct(arms))?,
+            Written::Do(control, body) => self.construct(stmt, |this| this.do_construct(control, body, span))?,
+            Written::SelectCase(selector, cases) => self.construct(stmt, |this| this.select_case(selector, cases))?,
+            Written::SelectType(association, cases) => {
+                self.construct(stmt, |this| this.select_type(association, cases))?
+            }
+            Written::SelectRank(association, cases) => {
+                self.construct(stmt, |this| this.select_rank(association, cases))?
+            }
+            Written::Associate(associations, body) => {
+                self.construct(stmt, |this| this.associate_construct(associations, body))?
+            }
+            Written::Block(body) => self.construct(stmt, |this| Ok(this.block_construct(body)))?,
+            Written::Critical(options, body) => self.construct(stmt, |this| this.critical(options, body, span))?,
+            Written::ChangeTeam(change) => self.construct(stmt, |this| this.change_team(change, span))?,
+            Written::ImageControl(control, arguments) => {
+                let kinds = self.image_control(*control, arguments, span)?;
+                several(kinds);
+                return Ok(());
+            }
+            Written::Cycle(name) => StmtKind::Goto(self.leave_construct(name.as_ref(), true, span)?),
+            Written::Exit(name) => StmtKind::Goto(self.leave_construct(name.as_ref(), false, span)?),
+            Written::GoTo(label) => StmtKind::Goto(self.jump_target(*label)?),
+            Written::ComputedGoTo(labels, index) => self.computed_goto(labels, index)?,
+            Written::Assign(label, variable) => assign(self.assign_label(*label, variable)?),
+            Written::AssignedGoTo(variable, labels) => self.assigned_goto(variable, labels)?,
+            Written::ArithmeticIf(value, labels) => self.arithmetic_if(value, labels)?,
+            Written::Return(index) => self.return_statement(index.as_ref(), span)?,
+            Written::Stop { is_error, code, quiet } => self.stop(*is_error, code.as_ref(), quiet.as_deref(), span)?,
+            Written::Pause(code) => {
+                self.deleted_feature(span, "PAUSE");
+                StmtKind::Pause(code.as_ref().map(|code| self.stop_code(code).map(Box::new)).transpose()?)
+            }
+        };
+        block.push(Stmt { kind, span });
+        Ok(())
+    }
+
+    /// What it is, if the current statement may call only pure procedures.
+    pub fn pure_context(&self) -> Option<&'static str> {
+        let in_procedure = self.current_procedure().is_some_and(|procedure| procedure.is_pure);
+        let in_concurrent = self.body.concurrent.filter(|_| self.scopes[self.scope].kind != ScopeKind::InterfaceBody);
+        in_procedure.then_some("a pure procedure").or(in_concurrent)
+    }
+
+    fn deleted_feature(&mut self, span: Span, what: &str) {
+        if self.options.standard != Standard::Legacy {
+            let diagnostic = source::Diagnostic::error(span, format!("{what} has been deleted from the standard"));
+            self.report_unless(self.options.standard == Standard::Gnu, &lint::DELETED_FEATURE, diagnostic);
+        }
+    }
+
+    fn return_statement(&mut self, index: Option<&'a ast::Expr>, span: Span) -> Checked<StmtKind> {
+        if let Some(construct) = self.body.concurrent {
+            bail!(self, span, "RETURN cannot leave {construct}");
+        }
+        let is_subroutine = self
+            .current_procedure()
+            .is_some_and(|procedure| procedure.result.is_none() && procedure.kind != ProcedureKind::Main);
+        if index.is_some() && !is_subroutine {
+            bail!(self, span, "only a subroutine has alternate returns");
+        }
+        Ok(StmtKind::Return(index.map(|index| self.scalar_integer(index).map(Box::new)).transpose()?))
+    }
+
+    fn stop(
+        &mut self,
+        is_error: bool,
+        code: Option<&'a ast::Expr>,
+        quiet: Option<&'a ast::Expr>,
+        span: Span,
+    ) -> Checked<StmtKind> {
+        if !is_error && self.current_procedure().is_some_and(|procedure| procedure.is_pure) {
+            bail!(self, span, "a pure procedure cannot STOP, though it can ERROR STOP");
+        }
+        let code = code.map(|code| self.stop_code(code)).transpose()?;
+        let quiet = quiet.map(|quiet| self.condition(quiet)).transpose()?;
+        Ok(StmtKind::Stop(Box::new(Stop { is_error, code, quiet })))
+    }
+
+    fn stop_code(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
+        let code = self.value(written)?;
+        self.expect(code, "a scalar INTEGER or CHARACTER", |code| {
+            matches!(code.ty, Type::Integer(_) | Type::Character(1)) && code.rank() == 0
+        })
+    }
+}
