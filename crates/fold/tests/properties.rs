@@ -199,7 +199,7 @@ fn the_widest_kind_is_correctly_rounded() {
     }
     for (function, x, wanted) in [
         (Math::Erfc, 10.0, 2.088487583762545e-45),
-        (Math::Gamma, -1.5, 2.3632718012073548),
+        (Math::Gamma, -1.5, 2.363271801207355),
         (Math::LogGamma, 1e4, 82099.71749644238),
         (Math::BesselY1, 10.0, 0.24901542420695388),
     ] {
