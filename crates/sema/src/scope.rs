@@ -184,6 +184,7 @@ impl<'a> Checker<'a> {
             (a, b) => a.or(b),
         };
         let symbol = match (a.symbol, b.symbol) {
+            (Some(a), Some(b)) if self.gives_way(a) != self.gives_way(b) => Some(if self.gives_way(a) { b } else { a }),
             (Some(a), Some(b)) if a != b && !self.is_same_entity(a, b) => {
                 let [first, second] = [a, b].map(|symbol| self.scopes[self.symbols[symbol].scope].name.clone());
                 let (name, scope) = (self.symbols[a].name.clone(), self.symbols[a].scope);
@@ -271,6 +272,7 @@ impl<'a> Checker<'a> {
         match self.find_in(self.scope, &ident.name).symbol {
             None => Ok(self.add_symbol(&ident.name, ident.span, State::Collected)),
             Some(symbol) if self.symbols[symbol].scope == self.scope => Ok(symbol),
+            Some(symbol) if self.gives_way(symbol) => Ok(self.add_symbol(&ident.name, ident.span, State::Collected)),
             Some(symbol) => {
                 let module = self.scopes[self.symbols[symbol].scope].name.clone();
                 bail!(self, ident.span, "`{}` comes from module `{module}`, and cannot be declared again", ident.name)
@@ -317,6 +319,11 @@ impl<'a> Checker<'a> {
         names.sort_unstable();
         names.dedup();
         names
+    }
+
+    /// Each standard adds to the intrinsic modules, so a program's own entity wins over a name of theirs.
+    fn gives_way(&self, symbol: SymbolId) -> bool {
+        matches!(self.scopes[self.symbols[symbol].scope].kind, ScopeKind::Module(module) if self.modules.is_intrinsic(module))
     }
 }
 

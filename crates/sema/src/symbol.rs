@@ -108,6 +108,8 @@ pub struct Declared<'a> {
     /// A dummy or a result has its variable from the start, so that its procedure can list it.
     pub variable: Option<VariableId>,
     pub definition: Option<Definition<'a>>,
+    /// Of a Cray pointee, its pointer.
+    pub cray_pointer: Option<SymbolId>,
 }
 
 /// A construct that defines a name outright.
@@ -120,9 +122,8 @@ pub enum Definition<'a> {
     /// The type that an enumeration defines.
     Enum(&'a ast::Enum),
     Enumerator(&'a ast::Enum),
-    Namelist,
-    /// A Cray pointee, with its pointer.
-    Pointee(SymbolId),
+    /// With the group of a module that it adds to.
+    Namelist(Option<SymbolId>),
 }
 
 /// The specific procedures that one scope knows by a generic identifier, without those of its host.

@@ -87,6 +87,9 @@ impl<'a> Checker<'a> {
             Entity::Variable(variable) => {
                 Some((Target::Indirect(self.variable(variable, span)), self.object(variable).interface?))
             }
+            Entity::Intrinsic(row) if row.specific(&self.defaults).is_some() => {
+                Some((Target::Intrinsic(row), self.intrinsic_wrapper(row, span).ok()?))
+            }
             _ => None,
         }
     }
@@ -324,7 +327,7 @@ impl<'a> Checker<'a> {
         let key = generic_key(&spec.kind);
         let mut seen = FxHashMap::default();
         for &symbol in self.specifics(generic).iter() {
-            if self.scopes[self.symbols[symbol].scope].specification.unit.is_none() {
+            if self.enclosing_scopes().all(|scope| scope != self.symbols[symbol].scope) {
                 continue;
             }
             let name = self.symbols[symbol].name.clone();

@@ -234,8 +234,7 @@ impl<'a> Checker<'a> {
     pub fn define_later(&mut self, ident: &Ident, definition: Definition<'a>) -> Checked<SymbolId> {
         let symbol = self.declare(ident)?;
         let declared = &mut self.symbols[symbol].declared;
-        let is_typed = declared.type_spec.is_some() && !matches!(definition, Definition::Pointee(_));
-        if declared.definition.is_some() || is_typed {
+        if declared.definition.is_some() || declared.type_spec.is_some() {
             return Err(self.redeclared(symbol, ident, "a declaration"));
         }
         declared.definition = Some(definition);
@@ -284,7 +283,16 @@ impl<'a> Checker<'a> {
     fn collect_namelist(&mut self, group: &'a (Ident, Vec<Ident>)) -> Checked<()> {
         let is_continued = self.current().specification.namelists.iter().any(|(name, _)| name.name == group.0.name);
         if !is_continued {
-            self.define_later(&group.0, Definition::Namelist)?;
+            let used = self
+                .find_in(self.scope, &group.0.name)
+                .symbol
+                .filter(|&symbol| self.symbols[symbol].scope != self.scope);
+            let extended = used.filter(|&symbol| matches!(self.resolve(symbol), Entity::Namelist(_)));
+            if extended.is_some() {
+                self.legacy_extension(group.0.span, "adding to a module's namelist group");
+                self.add_symbol(&group.0.name, group.0.span, State::Collected);
+            }
+            self.define_later(&group.0, Definition::Namelist(extended))?;
         }
         self.current().specification.namelists.push(group);
         Ok(())
@@ -310,8 +318,9 @@ impl<'a> Checker<'a> {
             None => self.declare(pointer)?,
         };
         self.symbols[pointer].declared.flags |= Flags::CRAY_POINTER;
-        self.declare_entity(None, pointee)?;
-        self.define_later(&pointee.name, Definition::Pointee(pointer)).map(drop)
+        let pointee = self.declare_entity(None, pointee)?;
+        self.symbols[pointee].declared.cray_pointer = Some(pointer);
+        Ok(())
     }
 
     /// A nested structure that has a name is a type of the enclosing scope too.

@@ -56,8 +56,7 @@ impl<'a> Checker<'a> {
         if declared.attributes.contains(Attributes::PROTECTED) && !self.current().is_module() {
             bail!(self, ident.span, "only an entity of a module can be PROTECTED");
         }
-        let is_complete =
-            !matches!(declared.definition, None | Some(Definition::InterfaceBody(_) | Definition::Pointee(_)));
+        let is_complete = !matches!(declared.definition, None | Some(Definition::InterfaceBody(_)));
         let has_more = declared.type_spec.is_some() || declared.shape.is_some() || !declared.flags.is_empty();
         if is_complete && (has_more || !declared.attributes.is_empty()) {
             bail!(self, ident.span, "`{name}` is declared as two different things");
@@ -96,11 +95,11 @@ impl<'a> Checker<'a> {
     pub fn check_variable(&mut self, declared: &Declared<'a>, id: VariableId) -> Checked<()> {
         let variable = &self.program.variables[id];
         let (object, is_dummy) = (&variable.object, declared.flags.contains(Flags::DUMMY));
-        let is_pointee = matches!(declared.definition, Some(Definition::Pointee(_)));
+        let is_pointee = declared.cray_pointer.is_some();
         let kind = self.scopes[self.scope].kind;
         let is_static = matches!(kind, ScopeKind::Module(_) | ScopeKind::Program | ScopeKind::BlockData)
             || declared.flags.contains(Flags::SAVE);
-        // A name with an assumed length and nothing more may yet prove to be a function.
+
         let fault = if matches!(object.shape, ArraySpec::AssumedSize { .. }) && !is_dummy && !is_pointee {
             Some("has assumed size, so it must be a dummy argument")
         } else if object.lengths.contains(&Length::Assumed) && declared.variable.is_none() && !is_pointee {

@@ -70,7 +70,6 @@ impl<'a> Checker<'a> {
     /// A constant of the object's type and length, which is a scalar or has the object's shape.
     pub fn initial_value(&mut self, written: &'a ast::Expr, object: &Object) -> Checked<Expr> {
         let value = self.value_for(written, object.ty)?;
-        let value = self.require_constant(value)?;
         let value = self.fit_constant(value, object)?;
         if let Some(bounds) = object.shape.constant_bounds().filter(|_| value.rank() > 0) {
             let shape: hir::Shape = bounds.iter().map(|&(_, extent)| Some(extent)).collect();
@@ -94,7 +93,7 @@ impl<'a> Checker<'a> {
         if !pointer.is_pointer() {
             bail!(self, written.span, "only a pointer is initialized with `=>`");
         }
-        let target = self.expr(written)?;
+        let target = self.target_for(pointer, written)?;
         let target = self.pointer_target(pointer, target, false)?;
         match (&target.kind, target.base_variable()) {
             (ExprKind::Null | ExprKind::Procedure(_), _) => {}

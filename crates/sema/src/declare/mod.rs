@@ -19,7 +19,8 @@ use hir::{ProcedureId, TypeId};
 pub use initializer::rebase;
 pub use parameterized::{Template, TemplateId};
 pub use resolve::is_automatic;
-use syntax::ast::{self, Ident};
+use rustc_hash::FxHashSet;
+use syntax::ast::{self, Ident, Name};
 pub use type_spec::{assumed_character, character_object};
 pub use units::own_variables;
 
@@ -49,6 +50,10 @@ pub struct Specification<'a> {
     pub interface_bodies: Vec<ScopeId>,
     pub contained: Vec<ScopeId>,
     pub has_separate_procedures: bool,
+    /// The names in CALL statements, once something has asked.
+    pub called: Option<FxHashSet<Name>>,
+    /// The intrinsics that have been called without being declared.
+    pub intrinsics_called: FxHashSet<&'static str>,
     /// Of a separate module procedure, the interface that it implements.
     pub separate_interface: Option<ProcedureId>,
     /// The executable part has been checked, so it is known which dummies are procedures.

@@ -106,8 +106,8 @@ impl<'a> Checker<'a> {
             Some(Definition::Structure(structure)) => return self.define_structure(symbol, structure),
             Some(Definition::Enum(definition)) => return self.define_enum_type(definition),
             Some(Definition::Enumerator(definition)) => return self.define_enumerators(definition, symbol),
-            Some(Definition::Namelist) => return self.define_namelist(&ident.name),
-            Some(Definition::InterfaceBody(_) | Definition::Pointee(_)) | None => {}
+            Some(Definition::Namelist(extended)) => return self.define_namelist(&ident.name, extended),
+            Some(Definition::InterfaceBody(_)) | None => {}
         }
         if declared.flags.contains(Flags::INTRINSIC) {
             let row = intrinsics::lookup(&ident.name);
@@ -118,7 +118,7 @@ impl<'a> Checker<'a> {
         if declared.flags.contains(Flags::PARAMETER) {
             return self.define_constant(symbol);
         }
-        if declared.is_procedure() {
+        if declared.is_procedure() || self.is_called_dummy(&ident, &declared) {
             return self.define_procedure(symbol);
         }
         if declared.is_only_volatile()
@@ -191,7 +191,7 @@ impl<'a> Checker<'a> {
         if declared.variable.is_some() {
             return Ok(self.program.variables[variable].storage.clone());
         }
-        if let Some(Definition::Pointee(pointer)) = declared.definition {
+        if let Some(pointer) = declared.cray_pointer {
             return match self.entity(pointer, ident.span)? {
                 Entity::Variable(pointer) if matches!(self.object(pointer).ty, Type::Integer(_)) => {
                     Ok(Storage::Pointee(pointer))
@@ -220,7 +220,7 @@ impl<'a> Checker<'a> {
         let interface = self.declared_interface(&ident, &declared)?;
         let is_variable = declared.variable.is_some()
             || declared.attributes.contains(Attributes::POINTER)
-            || matches!(declared.definition, Some(Definition::Pointee(_)));
+            || declared.cray_pointer.is_some();
         let is_own_interface = !matches!(
             declared.type_spec,
             Some(ast::TypeSpec { kind: TypeSpecKind::Procedure(ProcedureInterface::Named(_)), .. })
@@ -283,7 +283,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn define_namelist(&mut self, group: &Name) -> Checked<Entity> {
+    fn define_namelist(&mut self, group: &Name, extended: Option<SymbolId>) -> Checked<Entity> {
         let statements = self.current().specification.namelists.iter().filter(|(name, _)| name.name == *group);
         let members: Vec<&Ident> = statements.flat_map(|(_, members)| members).collect();
         let members = self.each(members, |this, ident| {
@@ -295,7 +295,12 @@ impl<'a> Checker<'a> {
             }
             Ok((ident.name.to_string(), variable))
         })?;
-        Ok(Entity::Namelist(Rc::from(members)))
+        let earlier = if let Some(Entity::Namelist(earlier)) = extended.map(|symbol| self.resolve(symbol)) {
+            earlier
+        } else {
+            Rc::default()
+        };
+        Ok(Entity::Namelist(earlier.iter().cloned().chain(members).collect()))
     }
 
     /// The variable that a name must be, declared implicitly if need be.
@@ -306,5 +311,13 @@ impl<'a> Checker<'a> {
             Entity::Variable(variable) => Ok(variable),
             other => bail!(self, ident.span, "`{}` is {}, not a variable", ident.name, other.describe()),
         }
+    }
+
+    /// A dummy that only a CALL statement shows to be a procedure needs no type.
+    fn is_called_dummy(&mut self, ident: &Ident, declared: &Declared<'a>) -> bool {
+        let is_bare = declared.flags == Flags::DUMMY && declared.type_spec.is_none() && declared.shape.is_none();
+        let specification = &mut self.scopes[self.scope].specification;
+        let Some(unit) = specification.unit.filter(|_| is_bare) else { return false };
+        specification.called.get_or_insert_with(|| crate::stmt::called_names(unit)).contains(&ident.name)
     }
 }

@@ -85,11 +85,13 @@ impl<'a> Checker<'a> {
         let Some(name) = &unit.name else { return Err(self.syntax_error()) };
         let scope = self.scopes.push(Scope::new(ScopeKind::Subprogram, Some(self.scope)));
         let Some(signature) = signature_of(unit) else {
-            let interface = self.separate_interface(name)?;
+            let interface =
+                self.separate_interface(name).ok_or_else(|| self.unknown_name(name, "module procedure interface"))?;
             self.in_scope(scope, |this| this.adopt_interface(interface, name));
             return Ok(scope);
         };
-        let separate = has_prefix(signature, Prefix::Module).then(|| self.separate_interface(name)).transpose()?;
+        // gfortran takes a MODULE prefix that has no interface to mean nothing.
+        let separate = has_prefix(signature, Prefix::Module).then(|| self.separate_interface(name)).flatten();
         for (index, (name, own)) in [(name, signature)].into_iter().chain(entry_statements(unit)).enumerate() {
             let procedure = self.in_scope(scope, |this| this.collect_entry(unit, name, own, kind));
             match separate.filter(|_| index == 0) {
@@ -112,12 +114,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The interface that a separate module procedure implements.
-    fn separate_interface(&mut self, name: &Ident) -> Checked<ProcedureId> {
+    fn separate_interface(&mut self, name: &Ident) -> Option<ProcedureId> {
         match self.lookup_symbol(&name.name).map(|symbol| self.resolve(symbol)) {
             Some(Entity::Procedure(interface)) if self.program.procedures[interface].kind == ProcedureKind::Module => {
-                Ok(interface)
+                Some(interface)
             }
-            _ => Err(self.unknown_name(name, "module procedure interface")),
+            _ => None,
         }
     }
 
@@ -137,7 +139,7 @@ impl<'a> Checker<'a> {
         let (Some(name), Some(signature)) = (&unit.name, signature_of(unit)) else { return };
         let is_separate = has_prefix(signature, Prefix::Module);
         let mut scope = Scope::new(ScopeKind::InterfaceBody, Some(self.scope));
-        scope.imports = (!is_separate).then(Vec::new);
+        scope.imports = (!is_separate).then(|| vec![name.name.clone()]);
         let scope = self.scopes.push(scope);
         let kind = if is_separate { ProcedureKind::Module } else { kind };
         let procedure = self.in_scope(scope, |this| {

@@ -226,22 +226,20 @@ impl<'a> Checker<'a> {
                 bail!(this, span, "the parameters of a constructor must be expressions")
             }
         })?;
-        let mut order = self.component_order(ty).into_iter();
+        let ancestor = actuals
+            .first()
+            .filter(|first| first.keyword.is_none())
+            .and_then(|first| self.ancestor_component(ty, first));
+        let mut order = self.component_order(ty);
+        order.retain(|path| ancestor.as_ref().is_none_or(|ancestor| !path.starts_with(ancestor)));
+        let mut order = ancestor.into_iter().chain(order);
         let mut given: Vec<(ComponentPath, Expr)> = Vec::with_capacity(actuals.len());
-        for (position, actual) in actuals.into_iter().enumerate() {
+        for actual in actuals {
             let path = match actual.keyword {
                 Some(keyword) => {
                     self.find_component(ty, &keyword.name).ok_or_else(|| self.no_such_member(ty, keyword))?
                 }
-                None if position == 0 && self.stands_for_parent(ty, &actual) => {
-                    order = self
-                        .component_order(ty)
-                        .into_iter()
-                        .filter(|path| path[0] != 0)
-                        .collect::<Vec<_>>()
-                        .into_iter();
-                    smallvec::smallvec![0]
-                }
+
                 None => order
                     .next()
                     .ok_or_else(|| self.consequent_error(actual.span, "there are more values than components"))?,
@@ -271,15 +269,15 @@ impl<'a> Checker<'a> {
         order
     }
 
-    /// gfortran takes a first value of the parent type for the parent component.
-    fn stands_for_parent(&self, ty: TypeId, actual: &Actual) -> bool {
-        let (Some(parent), Some(value)) = (self.program.types[ty].parent, actual.expr()) else { return false };
-        let first = self.component_order(ty).first().map(|path| {
-            path.iter().fold(Type::Derived(ty), |ty, &index| {
-                ty.derived().map_or(ty, |ty| self.program.types[ty].components[index].object.ty)
-            })
-        });
-        value.ty.derived() == Some(parent) && first.is_none_or(|first| !self.is_compatible(first, value.ty))
+    /// gfortran takes a first value of an ancestor's type for that ancestor's component.
+    fn ancestor_component(&self, ty: TypeId, actual: &Actual) -> Option<ComponentPath> {
+        let value = actual.expr()?.ty;
+        let mut ancestors = std::iter::successors(self.program.types[ty].parent, |&ty| self.program.types[ty].parent);
+        let depth = ancestors.position(|ancestor| Some(ancestor) == value.derived())? + 1;
+        let component =
+            |ty: Type, &index: &usize| ty.derived().map_or(ty, |ty| self.program.types[ty].components[index].object.ty);
+        let first = self.component_order(ty).first().map(|path| path.iter().fold(Type::Derived(ty), component));
+        first.is_none_or(|first| !self.is_compatible(first, value)).then(|| smallvec::smallvec![0; depth])
     }
 
     fn assemble(

@@ -18,7 +18,7 @@ impl<'a> Checker<'a> {
         let meaning = self.lookup(name);
         let symbol = match meaning.symbol {
             Some(symbol) => symbol,
-            None if meaning.generic.is_none() => self.declare_implicitly(name, span),
+            None if meaning.generic.is_none() && !self.is_called_intrinsic(name) => self.declare_implicitly(name, span),
             None => match (self.lookup_symbol(name), intrinsics::lookup(name)) {
                 (Some(symbol), _) => symbol,
                 (None, Some(row)) => {
@@ -108,6 +108,8 @@ impl<'a> Checker<'a> {
         let intrinsic = self.available_intrinsic(&ident.name, is_function);
         let Some(symbol) = symbol else {
             if let Some(row) = intrinsic {
+                let unit = self.unit_scope();
+                self.scopes[unit].specification.intrinsics_called.insert(row.name);
                 return Ok(Target::Intrinsic(row));
             }
             self.check_implicit_external(ident)?;
@@ -160,8 +162,10 @@ impl<'a> Checker<'a> {
     pub fn may_be_procedure(&self, variable: VariableId) -> bool {
         let Some(symbol) = self.variable_info[variable].symbol else { return false };
         let (declared, declaration) = (&self.symbols[symbol].declared, &self.program.variables[variable]);
-        matches!(declaration.storage, Storage::Local | Storage::Dummy | Storage::Saved | Storage::Module { .. })
-            && declaration.object.shape == ArraySpec::Scalar
+        matches!(
+            declaration.storage,
+            Storage::Local | Storage::Dummy | Storage::Saved | Storage::Module { .. } | Storage::Pointee(_)
+        ) && declaration.object.shape == ArraySpec::Scalar
             && declaration.initial.is_empty()
             && (declared.attributes - Attributes::OPTIONAL).is_empty()
             && (declared.flags - Flags::DUMMY).is_empty()
@@ -179,7 +183,7 @@ impl<'a> Checker<'a> {
         let result = is_typed.then(|| Object { attributes: Attributes::empty(), ..object.clone() });
         let interface = self.new_implicit_interface(&ident.name, self.symbols[symbol].span, result);
         let declaration = &mut self.program.variables[variable];
-        if declaration.storage == Storage::Dummy {
+        if matches!(declaration.storage, Storage::Dummy | Storage::Pointee(_)) {
             declaration.object =
                 Object { attributes: object.attributes, interface: Some(interface), ..Object::scalar(Type::Procedure) };
             self.program.procedures[interface].kind = hir::ProcedureKind::Abstract;
@@ -187,6 +191,23 @@ impl<'a> Checker<'a> {
         }
         self.symbols[symbol].state = State::Resolved(Entity::Procedure(interface));
         Target::Direct(interface)
+    }
+
+    /// gfortran lets a call of a specific intrinsic do for its INTRINSIC statement.
+    fn is_called_intrinsic(&self, name: &str) -> bool {
+        self.scopes[self.unit_scope()].specification.intrinsics_called.contains(name)
+            && intrinsics::lookup(name).is_some_and(|row| row.specific(&self.defaults).is_some())
+    }
+
+    /// What a pointer with this declaration is to point to. A procedure pointer's may be an undeclared intrinsic.
+    pub fn target_for(&mut self, pointer: &Object, written: &'a ast::Expr) -> Checked<Expr> {
+        if let (ast::ExprKind::Name(name), Type::Procedure) = (&written.kind, pointer.ty)
+            && self.lookup(name).is_empty()
+            && let Some(row) = self.available_intrinsic(name, true)
+        {
+            return self.intrinsic_wrapper(row, written.span).map(|wrapper| procedure_value(wrapper, written.span));
+        }
+        self.expr(written)
     }
 }
 

@@ -68,6 +68,10 @@ impl Modules {
         Some(self.all[module].scope)
     }
 
+    pub fn is_intrinsic(&self, module: ModuleId) -> bool {
+        self.all[module].is_intrinsic
+    }
+
     pub fn builtin_type(&self, name: &str) -> Option<TypeId> {
         self.builtin_types.get(name).copied()
     }
@@ -187,7 +191,7 @@ impl<'a> Checker<'a> {
         let reported = match (scope.hole, scope.kind) {
             (Some(reported), _) => reported,
             // The intrinsic modules' comparisons come with their types.
-            (None, ScopeKind::Module(id)) if self.modules.all[id].is_intrinsic && name.starts_with("operator(") => {
+            (None, ScopeKind::Module(id)) if self.modules.is_intrinsic(id) && name.starts_with("operator(") => {
                 return;
             }
             _ if is_private => self.error(item.remote.span, format!("`{name}` is private to module `{}`", scope.name)),

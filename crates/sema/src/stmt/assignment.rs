@@ -115,8 +115,8 @@ impl<'a> Checker<'a> {
             ast::ExprKind::Apply(pointer, bounds) => (&**pointer, self.pointer_bounds(bounds, written.span)?),
             _ => (written, PointerBounds::OfTarget),
         };
-        let (pointer, target) = (self.pointer_object(written), self.expr(target));
-        let (pointer, object) = pointer?;
+        let (pointer, object) = self.pointer_object(written)?;
+        let target = self.target_for(&object, target)?;
         let count = match &bounds {
             PointerBounds::OfTarget => pointer.rank(),
             PointerBounds::Lower(lowers) => lowers.len(),
@@ -125,7 +125,7 @@ impl<'a> Checker<'a> {
         if count != pointer.rank() {
             bail!(self, written.span, "this pointer has rank {}, but {count} bounds are given", pointer.rank());
         }
-        let target = self.pointer_target(&object, target?, matches!(bounds, PointerBounds::Remapped(_)))?;
+        let target = self.pointer_target(&object, target, matches!(bounds, PointerBounds::Remapped(_)))?;
         Ok(Assignment::Pointer { pointer, bounds, target })
     }
 

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use hir::{Assignment, Expr, LabelId, StmtKind, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use source::{Diagnostic, Span};
-use syntax::ast::{self, ArgumentValue, Ident, Label};
+use syntax::ast::{self, ArgumentValue, Ident, Label, Name};
 
 use crate::checker::{Checked, Checker};
 
@@ -33,6 +33,7 @@ struct Survey {
     definitions: Vec<(u32, Definition)>,
     jumps: Vec<(Label, usize)>,
     assigned: Vec<u32>,
+    called: FxHashSet<Name>,
     regions: Vec<Range<usize>>,
     position: usize,
 }
@@ -45,6 +46,13 @@ pub fn as_label(argument: &ast::Argument) -> Option<Label> {
         }
         _ => None,
     }
+}
+
+/// The names in the CALL statements of a unit itself.
+pub fn called_names(unit: &ast::Unit) -> FxHashSet<Name> {
+    let mut survey = Survey::default();
+    survey.block(&unit.body, None);
+    survey.called
 }
 
 impl Survey {
@@ -85,10 +93,15 @@ impl Survey {
             ComputedGoTo(labels, _) | AssignedGoTo(_, labels) => self.jump_to(labels.iter().copied()),
             ArithmeticIf(_, labels) => self.jump_to(*labels),
             Assign(label, _) => self.assigned.push(label.value),
-            Call(_, arguments) => self.jump_to(arguments.iter().filter_map(|argument| match argument.value {
-                ArgumentValue::AlternateReturn(label) => Some(label),
-                _ => None,
-            })),
+            Call(procedure, arguments) => {
+                if let ast::ExprKind::Name(name) = &procedure.kind {
+                    self.called.insert(name.clone());
+                }
+                self.jump_to(arguments.iter().filter_map(|argument| match argument.value {
+                    ArgumentValue::AlternateReturn(label) => Some(label),
+                    _ => None,
+                }));
+            }
             Io { control, .. } => {
                 let is_jump = |argument: &&ast::Argument| {
                     argument

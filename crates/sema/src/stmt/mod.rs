@@ -9,6 +9,7 @@ mod label;
 mod select;
 
 use hir::{Block, Expr, LabelId, ProcedureKind, Stmt, StmtKind, Stop, Type};
+pub use label::called_names;
 use source::{Span, Standard, lint};
 use syntax::ast::{self, Declaration};
 
