@@ -91,6 +91,7 @@ pub struct Region {
 /// An array assignment, WHERE or FORALL (F2018 10.2). Each assignment is complete, for every index and element, before
 /// the next node begins; each mask and bound has the value that it had when its node was reached.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every node is an assignment")]
 pub enum Node {
     /// `bounds` is scalar, with three results for each index: its first value, its step, and its count.
     Forall {

@@ -1,0 +1,257 @@
+//! What some code reads and writes.
+
+use ir::*;
+use smallvec::SmallVec;
+
+use super::{Linear, Symbols};
+
+/// Memory, as far as Fortran's rules tell it apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Touch {
+    Class(AliasClass),
+    /// An object and the allocations below it.
+    Deep(ObjectId),
+    /// Whatever a procedure can reach without being passed it.
+    Visible,
+    /// The state of the runtime, and the world beyond it.
+    Outside,
+    Everything,
+}
+
+impl Touch {
+    pub fn of(place: &Place) -> Touch {
+        Touch::Class(place.class())
+    }
+
+    pub fn object(self) -> Option<ObjectId> {
+        match self {
+            Touch::Class(AliasClass { object, .. }) | Touch::Deep(object) => Some(object),
+            Touch::Visible | Touch::Outside | Touch::Everything => None,
+        }
+    }
+
+    pub fn meets(self, other: Touch, body: &Body) -> bool {
+        use Touch::*;
+        match (self, other) {
+            (Class(first), Class(second)) => body.classes_may_overlap(first, second),
+            (Everything, _) | (_, Everything) | (Visible, Visible) | (Outside, Outside) => true,
+            (Outside, _) | (_, Outside) => false,
+            (Class(class), Deep(deep)) | (Deep(deep), Class(class)) => body.may_reach(class.object, false, deep, true),
+            (Deep(first), Deep(second)) => body.may_reach(first, true, second, true),
+            (Visible, Class(AliasClass { object, .. }) | Deep(object))
+            | (Class(AliasClass { object, .. }) | Deep(object), Visible) => body.is_visible_to_calls(object),
+        }
+    }
+}
+
+/// How much of the memory at a place is touched.
+#[derive(Clone, Copy)]
+pub enum Reached<'a> {
+    /// Its one value.
+    Value(&'a Place),
+    Bytes(&'a Place, &'a Expr),
+    Unknown,
+}
+
+/// Visits what `stmt` itself touches, other than by loads in its expressions, with whether it may write there.
+pub fn touches<'a>(stmt: &'a Stmt, visit: &mut impl FnMut(Touch, bool, Reached<'a>)) {
+    let whole = |place: &Place| Touch::Class(AliasClass { object: place.object, holds: Holds::Anything });
+    match stmt {
+        Stmt::Store(place, _) => visit(Touch::of(place), true, Reached::Value(place)),
+        Stmt::Copy { target, source, bytes } => {
+            visit(whole(source), false, Reached::Bytes(source, bytes));
+            visit(whole(target), true, Reached::Bytes(target, bytes));
+        }
+        Stmt::Fill { target, bytes, .. } => visit(whole(target), true, Reached::Bytes(target, bytes)),
+        Stmt::Transfer(_) => visit(Touch::Everything, true, Reached::Unknown),
+        Stmt::Call(call) => call_touches(call, visit),
+        _ => {}
+    }
+}
+
+fn call_touches<'a>(call: &'a Call, visit: &mut impl FnMut(Touch, bool, Reached<'a>)) {
+    for argument in &call.arguments {
+        if let Expr::Address(place) = &argument.value {
+            if place.content == Content::Data && !matches!(place.ty, Ty::Record(_)) {
+                visit(Touch::of(place), argument.may_be_written, Reached::Value(place));
+                continue;
+            }
+            visit(Touch::Deep(place.object), argument.may_be_written, Reached::Unknown);
+        }
+        if let Some(object) = argument.object {
+            visit(Touch::Deep(object), argument.may_be_written, Reached::Unknown);
+        }
+    }
+    if matches!(call.reach, Reach::ReadsAll | Reach::Anything) {
+        // A pure subroutine may store through the pointers in its arguments.
+        let may_store = call.arguments.iter().any(|argument| {
+            let is_data = matches!(&argument.value, Expr::Address(place) if place.content == Content::Data);
+            let is_passed = matches!(argument.value, Expr::Address(_)) || argument.object.is_some();
+            argument.may_be_written && argument.role == Role::Ordinary && is_passed && !is_data
+        });
+        visit(Touch::Visible, call.reach == Reach::Anything || may_store, Reached::Unknown);
+    }
+    if matches!(call.reach, Reach::Runtime | Reach::Anything) {
+        visit(Touch::Outside, true, Reached::Unknown);
+    }
+}
+
+/// A part of one element of an array, or of a scalar.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Element {
+    pub base: Linear,
+    pub subscripts: Vec<Linear>,
+    pub strides: Vec<Linear>,
+    pub offset: Linear,
+    pub size: Option<i128>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub touch: Touch,
+    pub is_write: bool,
+    /// Set if it stays within one element.
+    pub element: Option<Element>,
+    /// The place of that element, if it has indices.
+    pub place: Option<Box<Place>>,
+    /// The counts of the loops around it, the outermost first, where they are invariant.
+    pub counts: SmallVec<[Option<Linear>; 3]>,
+}
+
+/// A walk over code that lists its accesses in the order of the text.
+pub struct Survey<'a> {
+    body: &'a Body,
+    symbols: &'a mut Symbols,
+    counts: SmallVec<[Option<Linear>; 3]>,
+    pub accesses: Vec<Access>,
+    /// Control may enter or leave other than at the ends.
+    pub has_jumps: bool,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(body: &'a Body, symbols: &'a mut Symbols) -> Survey<'a> {
+        Survey { body, symbols, counts: SmallVec::new(), accesses: Vec::new(), has_jumps: false }
+    }
+
+    fn depth(&self) -> u32 {
+        self.counts.len() as u32
+    }
+
+    /// Everything surveyed from now on is inside this loop, whose body carries nothing through memory.
+    pub fn enter_loop(&mut self, index: ValueId, count: &Expr) {
+        let count = self.symbols.linear(self.body, count);
+        self.symbols.define_index(index, self.depth());
+        self.counts.push(Some(self.symbols.positive(count)).filter(|count| count.depth() == 0));
+    }
+
+    pub fn block(&mut self, block: &[Stmt]) {
+        block.iter().for_each(|stmt| self.stmt(stmt));
+    }
+
+    pub fn stmt(&mut self, stmt: &Stmt) {
+        match stmt {
+            Stmt::Let(value, expr) => {
+                self.expr(expr);
+                self.symbols.define(self.body, *value, expr, self.depth());
+            }
+            Stmt::Loop(counted) => {
+                self.expr(&counted.count);
+                self.enter_loop(counted.index, &counted.count);
+                self.loop_body(&counted.body);
+            }
+            Stmt::Forever(body) => {
+                self.counts.push(None);
+                self.loop_body(body);
+            }
+            Stmt::Label(_) => {
+                // It may head a loop that is not seen, so nothing after it is fixed by the loops that are.
+                self.symbols.note_write(Touch::Everything, self.depth() + 1);
+                self.has_jumps = true;
+            }
+            _ => {
+                self.has_jumps |= matches!(stmt, Stmt::Goto(_) | Stmt::Switch(..) | Stmt::Return(_));
+                stmt.parts(&mut |part| match part {
+                    Part::Expr(expr) => self.expr(expr),
+                    Part::Place(place) => self.address(place),
+                    Part::Block(block) => self.block(block),
+                    Part::Defines(value) => self.symbols.define_opaque(*value, self.depth()),
+                });
+                touches(stmt, &mut |touch, is_write, reached| self.record(touch, is_write, reached));
+            }
+        }
+    }
+
+    fn loop_body(&mut self, body: &[Stmt]) {
+        let mut written: SmallVec<[Touch; 8]> = SmallVec::new();
+        walk_block(body, &mut |stmt| {
+            touches(stmt, &mut |touch, is_write, _| {
+                if is_write && !written.contains(&touch) {
+                    written.push(touch);
+                }
+            });
+        });
+        let depth = self.depth();
+        written.into_iter().for_each(|touch| self.symbols.note_write(touch, depth));
+        self.block(body);
+        self.counts.pop();
+        self.symbols.leave_loop(self.depth());
+    }
+
+    pub fn expr(&mut self, expr: &Expr) {
+        expr.walk(&mut |node| {
+            if let Expr::Load(place) = node {
+                self.record(Touch::of(place), false, Reached::Value(place));
+            }
+        });
+    }
+
+    /// Lists what finding `place` reads.
+    pub fn address(&mut self, place: &Place) {
+        if place.content == Content::Volatile {
+            self.record(Touch::Outside, true, Reached::Unknown);
+        }
+        place.operands(&mut |operand| self.expr(operand));
+    }
+
+    fn record(&mut self, touch: Touch, is_write: bool, reached: Reached) {
+        let access = match reached {
+            Reached::Value(place) => {
+                if place.content == Content::Volatile {
+                    self.record(Touch::Outside, true, Reached::Unknown);
+                }
+                let size = (!matches!(place.ty, Ty::Record(_))).then(|| place.ty.scalar_size().into());
+                // A value of another type, as TRANSFER reads it, may span elements.
+                self.access(touch, is_write, Some(place).filter(|place| place.content != Content::Bytes), size)
+            }
+            Reached::Bytes(place, bytes) => {
+                let size = bytes.as_int().filter(|_| place.indices.is_empty());
+                self.access(touch, is_write, size.map(|_| place), size)
+            }
+            Reached::Unknown => self.access(touch, is_write, None, None),
+        };
+        if is_write {
+            self.symbols.note_write(touch, self.depth());
+        }
+        self.accesses.push(access);
+    }
+
+    /// An access here that stays within the element at `place`, if that is given.
+    pub fn access(&mut self, touch: Touch, is_write: bool, place: Option<&Place>, size: Option<i128>) -> Access {
+        let mut linear = |expr| self.symbols.linear(self.body, expr);
+        let element = place.map(|place| Element {
+            base: linear(&place.base),
+            subscripts: place.indices.iter().map(|it| linear(&it.index)).collect(),
+            strides: place.indices.iter().map(|it| linear(&it.stride)).collect(),
+            offset: linear(&place.offset),
+            size,
+        });
+        let place = place.filter(|place| !place.indices.is_empty()).map(|place| Box::new(place.clone()));
+        Access { touch, is_write, element, place, counts: self.counts.clone() }
+    }
+}
+
+impl Drop for Survey<'_> {
+    fn drop(&mut self) {
+        self.symbols.leave_loop(0);
+    }
+}

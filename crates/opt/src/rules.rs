@@ -1,0 +1,190 @@
+//! Questions about rules and expressions that several passes ask, answered from their text alone.
+
+use ir::array::Rule;
+use ir::*;
+use rustc_hash::FxHashMap;
+
+/// What a loop or a call counts for in [`cost`].
+pub const HEAVY: u32 = 1000;
+
+/// Roughly the arithmetic instructions in `part`. Addresses count for nothing.
+pub fn cost(body: &Body, part: Part) -> u32 {
+    let mut total = 0;
+    match part {
+        Part::Expr(Expr::Load(_) | Expr::Address(_)) | Part::Place(_) | Part::Defines(_) => {}
+        Part::Expr(expr) => {
+            total = match expr {
+                Expr::Math(..) => 20,
+                Expr::Binary(Binary::Divide | Binary::Remainder, _) => 8,
+                Expr::Binary(_, operands) => u32::from(body.type_of(&operands[1]) != INDEX),
+                _ => 0,
+            };
+            expr.operands(&mut |operand| total += cost(body, Part::Expr(operand)));
+        }
+        Part::Block(block) => {
+            for stmt in block {
+                let is_heavy = matches!(stmt, Stmt::Loop(_) | Stmt::Forever(_) | Stmt::Call(_) | Stmt::Reduce(_));
+                total += if is_heavy { HEAVY } else { 0 };
+                stmt.parts(&mut |part| total += cost(body, part));
+            }
+        }
+    }
+    total
+}
+
+pub fn rule_cost(body: &Body, rule: &Rule) -> u32 {
+    cost(body, Part::Block(&rule.body)) + rule.results.iter().map(|it| cost(body, Part::Expr(it))).sum::<u32>()
+}
+
+pub fn calls_impure(block: &[Stmt]) -> bool {
+    any_stmt(block, &mut |stmt| matches!(stmt, Stmt::Call(call) if call.reach == Reach::Anything))
+}
+
+pub fn has_load(expr: &Expr) -> bool {
+    expr.any(&mut |node| matches!(node, Expr::Load(_)))
+}
+
+pub fn uses_any(expr: &Expr, values: &[ValueId]) -> bool {
+    expr.any(&mut |node| matches!(node, Expr::Value(value) if values.contains(value)))
+}
+
+/// The number of elements in a shape that is constant.
+pub fn constant_size(shape: &[Expr]) -> Option<i128> {
+    shape.iter().try_fold(1i128, |size, extent| size.checked_mul(extent.as_int()?))
+}
+
+/// `expr` with each of `values` replaced, and constants folded.
+pub fn substituted(expr: &Expr, values: &[ValueId], replacements: &[Expr]) -> Expr {
+    let mut copy = expr.clone();
+    copy.rewrite(&mut |node| match node {
+        Expr::Value(value) => {
+            if let Some(position) = values.iter().position(|candidate| candidate == value) {
+                *node = replacements[position].clone();
+            }
+        }
+        Expr::Binary(operator, operands) => *node = operands[0].take().binary(*operator, operands[1].take()),
+        _ => {}
+    });
+    copy
+}
+
+/// Whether `expr` is a sum of multiples of `indices`, and of something that does not use them.
+pub fn is_affine(expr: &Expr, indices: &[ValueId]) -> bool {
+    let is_scaled = |term: &Expr, factor: &Expr| is_affine(term, indices) && !uses_any(factor, indices);
+    match expr {
+        Expr::Value(_) => true,
+        Expr::Binary(Binary::Add | Binary::Subtract, terms) => terms.iter().all(|term| is_affine(term, indices)),
+        Expr::Binary(Binary::Multiply, pair) => is_scaled(&pair[0], &pair[1]) || is_scaled(&pair[1], &pair[0]),
+        Expr::Unary(Unary::Negate, operand) => is_affine(operand, indices),
+        Expr::Address(place) => {
+            !uses_any(&place.base, indices)
+                && is_affine(&place.offset, indices)
+                && place.indices.iter().all(|it| is_scaled(&it.index, &it.stride))
+        }
+        _ => !uses_any(expr, indices),
+    }
+}
+
+/// For an address that is affine in `indices`: where it starts, and the bytes that a step of each index adds.
+pub fn start_and_steps(place: &Place, indices: &[ValueId]) -> (Expr, Vec<Expr>) {
+    let origin = vec![Expr::ZERO; indices.len()];
+    let step = |index| {
+        let change = |expr: &Expr| slope(expr, index);
+        place.indices.iter().fold(change(&place.offset), |sum, it| sum + change(&it.index) * it.stride.clone())
+    };
+    (substituted(&place.clone().address(), indices, &origin), indices.iter().copied().map(step).collect())
+}
+
+/// How much an affine expression grows with `index`.
+fn slope(expr: &Expr, index: ValueId) -> Expr {
+    match expr {
+        _ if !uses_any(expr, &[index]) => Expr::ZERO,
+        Expr::Binary(Binary::Multiply, pair) if uses_any(&pair[0], &[index]) => {
+            slope(&pair[0], index) * pair[1].clone()
+        }
+        Expr::Binary(Binary::Multiply, pair) => pair[0].clone() * slope(&pair[1], index),
+        Expr::Binary(operator, terms) => slope(&terms[0], index).binary(*operator, slope(&terms[1], index)),
+        Expr::Unary(operator, operand) => slope(operand, index).unary(*operator),
+        _ => Expr::ONE,
+    }
+}
+
+/// The values that some code names by [`Stmt::Let`], for writing expressions without them.
+#[derive(Default)]
+pub struct Definitions<'a>(FxHashMap<ValueId, &'a Expr>);
+
+impl<'a> Definitions<'a> {
+    pub fn add(&mut self, block: &'a [Stmt]) {
+        walk_block(block, &mut |stmt| {
+            if let Stmt::Let(value, expr) = stmt {
+                self.0.insert(*value, expr);
+            }
+        });
+    }
+
+    pub fn of(block: &'a [Stmt]) -> Definitions<'a> {
+        let mut definitions = Definitions::default();
+        definitions.add(block);
+        definitions
+    }
+
+    /// `expr` without these values. `None` if that would be unreasonably long.
+    pub fn expand(&self, expr: &Expr) -> Option<Expr> {
+        let (mut copy, mut budget) = (expr.clone(), 64);
+        self.expand_in_place(&mut copy, &mut budget);
+        (budget >= 0).then_some(copy)
+    }
+
+    fn expand_in_place(&self, expr: &mut Expr, budget: &mut i32) {
+        expr.rewrite(&mut |node| {
+            if let Expr::Value(value) = node
+                && let Some(&definition) = self.0.get(value)
+                && *budget >= 0
+            {
+                *budget -= 1;
+                *node = definition.clone();
+                self.expand_in_place(node, budget);
+            }
+        });
+    }
+}
+
+/// The place that a rule reads, if the rule is just a section or a transposition of an array in memory.
+pub fn viewed_place(rule: &Rule) -> Option<Place> {
+    if !rule.body.iter().all(|stmt| matches!(stmt, Stmt::Let(..) | Stmt::Source(_))) {
+        return None;
+    }
+    let Expr::Load(place) = Definitions::of(&rule.body).expand(&rule.results[0])? else { return None };
+    (place.content == Content::Data && is_affine(&place.clone().address(), &rule.indices)).then_some(*place)
+}
+
+/// Visits each value that `part` defines, at any depth.
+pub fn defined_values(part: Part, visit: &mut impl FnMut(ValueId)) {
+    match part {
+        Part::Defines(value) => visit(*value),
+        Part::Block(block) => block.iter().for_each(|stmt| stmt.parts(&mut |part| defined_values(part, visit))),
+        Part::Expr(_) | Part::Place(_) => {}
+    }
+}
+
+/// Whether evaluating `expr` is harmless even where the program does not ask for it.
+pub fn is_speculable(body: &Body, expr: &Expr) -> bool {
+    !expr.any(&mut |node| match node {
+        Expr::Load(place) => !is_readable(body, place),
+        Expr::Binary(Binary::Divide | Binary::Remainder, operands) => operands[1].as_int().is_none_or(|it| it < 1),
+        Expr::Binary(_, operands) => matches!(body.type_of(&operands[1]), Ty::Real(_) | Ty::Complex(_)),
+        Expr::Math(..) => true,
+        _ => false,
+    })
+}
+
+/// Whether `place` exists throughout the function.
+pub fn is_readable(body: &Body, place: &Place) -> bool {
+    let Some(offset) = place.offset.as_int() else { return false };
+    let exists = match place.base {
+        Expr::Slot(_) | Expr::Global(_) => true,
+        Expr::Value(base) => body.parameters.iter().any(|it| it.value == base && offset < it.promises.readable.into()),
+        _ => false,
+    };
+    exists && place.indices.is_empty() && place.content != Content::Volatile
+}
