@@ -1,0 +1,132 @@
+//! One Fortran file, through every stage of the compiler.
+
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use codegen::Output;
+use source::SourceMap;
+use syntax::{Form, PreprocessMode};
+
+use crate::dependencies::Footprint;
+use crate::invocation::{Invocation, Stage, form_of};
+use crate::{Failure, Result, files, report};
+
+pub struct Source<'a> {
+    pub path: &'a Path,
+    pub form: Option<Form>,
+    pub is_preprocessed: bool,
+}
+
+/// The directories that hold module files.
+struct ModulePath {
+    directories: Vec<PathBuf>,
+    missing: RefCell<Vec<String>>,
+}
+
+impl sema::ModuleSource for ModulePath {
+    fn read(&self, file_name: &str) -> Option<(PathBuf, Vec<u8>)> {
+        let mut paths = self.directories.iter().map(|directory| directory.join(file_name));
+        let found = paths.find_map(|path| std::fs::read(&path).ok().map(|bytes| (path, bytes)));
+        if found.is_none() {
+            self.missing.borrow_mut().push(file_name.into());
+        }
+        found
+    }
+}
+
+/// A file that has been parsed and checked, with nothing yet shown or written.
+pub struct Checked {
+    sources: SourceMap,
+    outcome: sema::Outcome,
+    included: Vec<PathBuf>,
+    /// A module that it uses was not found.
+    pub lacks_module: bool,
+}
+
+fn read_included(path: &Path) -> Option<Vec<u8>> {
+    std::fs::read(path).ok()
+}
+
+impl Source<'_> {
+    fn syntax_options(&self, invocation: &Invocation) -> syntax::Options {
+        let mut options = invocation.syntax.clone();
+        options.form = invocation.form.or(self.form).unwrap_or(form_of(self.path));
+        options.preprocess =
+            invocation.preprocess.unwrap_or(self.is_preprocessed) && !invocation.is_already_preprocessed;
+        options.include_directories.extend(invocation.module_directory.clone());
+        options
+    }
+
+    pub fn preprocess(&self, invocation: &Invocation) -> Result<(Vec<u8>, Footprint)> {
+        let mode = match (invocation.lists_macros, invocation.no_line_markers) {
+            (true, _) => PreprocessMode::Macros,
+            (false, true) => PreprocessMode::Plain,
+            (false, false) => PreprocessMode::WithLineMarkers,
+        };
+        report::set_current_file(self.path.display().to_string());
+        let (options, mut sources) = (self.syntax_options(invocation), SourceMap::new());
+        let result =
+            syntax::preprocess(self.path, files::read(self.path)?, mode, &options, &read_included, &mut sources);
+        invocation.reporting.show(result.diagnostics, &sources)?;
+        Ok((result.text, Footprint { read: result.included, modules: Vec::new() }))
+    }
+
+    /// Module files are looked for in `first_directories` before anywhere else.
+    pub fn check(&self, invocation: &Invocation, first_directories: &[PathBuf]) -> Result<Checked> {
+        report::set_current_file(self.path.display().to_string());
+        let (options, mut sources) = (self.syntax_options(invocation), SourceMap::new());
+        let parsed = syntax::parse(self.path, files::read(self.path)?, &options, &read_included, &mut sources);
+        let nearby = [PathBuf::new(), self.path.parent().unwrap_or(Path::new("")).into()];
+        let directories = [first_directories, &nearby, &options.include_directories].concat();
+        let modules = ModulePath { directories, missing: RefCell::default() };
+        let mut outcome = sema::check(&ManuallyDrop::new(parsed.file), &invocation.sema, &modules);
+        if parsed.diagnostics.iter().any(source::Diagnostic::is_error) {
+            // What the checker makes of a broken tree is mostly noise.
+            (outcome.diagnostics, outcome.program) = (Vec::new(), None);
+        }
+        outcome.diagnostics.splice(..0, parsed.diagnostics);
+        let lacks_module = outcome.program.is_none() && !modules.missing.borrow().is_empty();
+        Ok(Checked { sources, outcome, included: parsed.included, lacks_module })
+    }
+}
+
+impl Checked {
+    /// Shows the diagnostics, writes the module files, and returns the code that the invocation asks for.
+    pub fn finish(self, path: &Path, invocation: &Invocation, module_directory: &Path) -> Result<(Vec<u8>, Footprint)> {
+        let Checked { sources, outcome, included: mut read, .. } = self;
+        invocation.reporting.show(outcome.diagnostics, &sources)?;
+        // The trees are left to the end of the process: freeing them costs more than it saves.
+        let program = ManuallyDrop::new(outcome.program.ok_or(Failure::Reported)?);
+        let mut code = Vec::new();
+        if invocation.stage > Stage::Check {
+            let mut module = match lower::lower(&program, &sources, &invocation.lower) {
+                Ok(module) => ManuallyDrop::new(module),
+                Err(diagnostics) => {
+                    return invocation.reporting.show(diagnostics, &sources).and(Err(Failure::Reported));
+                }
+            };
+            invocation.reporting.show_remarks(opt::run(&mut module, &invocation.opt), &sources)?;
+            let options = codegen::Options { file: path.display().to_string(), ..invocation.codegen.clone() };
+            code = codegen::compile(&module, &sources, &options, output_kind(invocation))
+                .unwrap_or_else(|message| panic!("LLVM rejects the code: {message}"));
+        }
+        let mut modules = Vec::new();
+        for (name, bytes) in outcome.module_files {
+            let path = module_directory.join(name);
+            files::update(&path, &bytes)?;
+            modules.push(path);
+        }
+        read.extend(outcome.modules_read);
+        Ok((code, Footprint { read, modules }))
+    }
+}
+
+fn output_kind(invocation: &Invocation) -> Output {
+    match (invocation.stage, invocation.emits_llvm, invocation.skips_llvm_passes) {
+        (Stage::Assembly, true, true) => Output::UnoptimizedLlvm,
+        (Stage::Assembly, true, false) => Output::Llvm,
+        (Stage::Assembly, false, _) => Output::Assembly,
+        _ => Output::Object,
+    }
+}

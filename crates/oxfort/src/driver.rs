@@ -1,0 +1,147 @@
+//! The steps of one command: each source to its output, then the link.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::compile::Source;
+use crate::invocation::{Input, Invocation, Language, Stage};
+use crate::{Failure, Result, dependencies, files, identity, link};
+
+pub fn drive(invocation: &Invocation) -> Result<()> {
+    if let Some(query) = &invocation.query {
+        return identity::answer(query, invocation);
+    }
+    if invocation.verbose {
+        eprintln!("{}", identity::version());
+    }
+    let is_for_linker =
+        |input: &Input| matches!(input, Input::LinkerWord(word) if word.starts_with("-Wl,") || word.starts_with("-l"));
+    if !invocation.inputs.iter().any(|input| !matches!(input, Input::LinkerWord(_)) || is_for_linker(input)) {
+        return if invocation.verbose { Ok(()) } else { Err("no input files".to_owned().into()) };
+    }
+    check_output(invocation)?;
+    if invocation.stage == Stage::Link { compile_and_link(invocation) } else { compile_each(invocation) }
+}
+
+fn check_output(invocation: &Invocation) -> Result<()> {
+    let Some(output) = &invocation.output else { return Ok(()) };
+    let sources = invocation.inputs.iter().filter(|input| matches!(input, Input::Source(..))).count();
+    if sources > 1 && !matches!(invocation.stage, Stage::Link | Stage::Check) {
+        return Err("cannot specify '-o' with '-c', '-S' or '-E' with multiple files".to_owned().into());
+    }
+    let is_output = |input: &Input| matches!(input, Input::Source(path, _) | Input::Binary(path) if files::is_same_file(path, output));
+    if invocation.inputs.iter().any(is_output) {
+        return Err(format!("the output {} is also an input", output.display()).into());
+    }
+    Ok(())
+}
+
+/// The file in the working directory that is named after `source`.
+fn named_after(source: &Path, suffix: &str) -> PathBuf {
+    Path::new(source.file_name().unwrap_or_default()).with_extension(suffix)
+}
+
+/// Goes on after a file that fails, so that one command reports on all of them.
+fn compile_each(invocation: &Invocation) -> Result<()> {
+    let mut outcome = Ok(());
+    for input in &invocation.inputs {
+        match input {
+            Input::Source(path, language) => {
+                let output = invocation.output.clone().unwrap_or_else(|| match invocation.stage {
+                    Stage::Preprocess => "-".into(),
+                    Stage::Assembly => named_after(path, if invocation.emits_llvm { "ll" } else { "s" }),
+                    Stage::Check | Stage::Object | Stage::Link => named_after(path, "o"),
+                });
+                outcome = keep_going(compile(invocation, path, language, &output)).and(outcome);
+            }
+            Input::Binary(path) => {
+                eprintln!("oxfort: warning: {} is unused, because nothing is linked", path.display())
+            }
+            Input::LinkerWord(_) => {}
+        }
+    }
+    outcome
+}
+
+fn keep_going(outcome: Result<()>) -> Result<()> {
+    if let Err(Failure::Message(message)) = &outcome {
+        eprintln!("oxfort: error: {message}");
+    }
+    outcome.or(Err(Failure::Reported))
+}
+
+fn compile_and_link(invocation: &Invocation) -> Result<()> {
+    let scratch = files::scratch_directory()?;
+    let output = invocation.output.clone().unwrap_or("a.out".into());
+    let mut outcome = Ok(());
+    for (position, input) in invocation.inputs.iter().enumerate() {
+        if let Input::Source(path, language) = input {
+            outcome =
+                keep_going(compile(invocation, path, language, &object_for(scratch.path(), position))).and(outcome);
+        }
+    }
+    outcome
+        .and_then(|()| link::link(invocation, linker_words(invocation, scratch.path()), &output, scratch.path()))
+        .inspect_err(|_| files::discard(&output))
+}
+
+/// The temporary object of the input at `position`.
+pub fn object_for(scratch: &Path, position: usize) -> PathBuf {
+    scratch.join(format!("{position}.o"))
+}
+
+pub fn linker_words(invocation: &Invocation, scratch: &Path) -> Vec<OsString> {
+    let word = |(position, input): (usize, &Input)| match input {
+        Input::Source(..) => object_for(scratch, position).into(),
+        Input::Binary(path) => path.into(),
+        Input::LinkerWord(word) => word.into(),
+    };
+    invocation.inputs.iter().enumerate().map(word).collect()
+}
+
+fn compile(invocation: &Invocation, path: &Path, language: &Language, output: &Path) -> Result<()> {
+    let &Language::Fortran { form, is_preprocessed } = language else {
+        return compile_foreign(invocation, path, language, output);
+    };
+    let outcome = compile_fortran(invocation, &Source { path, form, is_preprocessed }, output);
+    if outcome.is_err() && invocation.stage != Stage::Check {
+        files::discard(output);
+    }
+    outcome
+}
+
+fn compile_fortran(invocation: &Invocation, source: &Source, output: &Path) -> Result<()> {
+    let (bytes, footprint) = if invocation.stage == Stage::Preprocess && !invocation.dependencies.are_output {
+        source.preprocess(invocation)?
+    } else {
+        let module_directory = invocation.module_directory.clone().unwrap_or_default();
+        source.check(invocation, &[])?.finish(source.path, invocation, &module_directory)?
+    };
+    if invocation.dependencies.is_wanted {
+        let is_named = matches!(invocation.stage, Stage::Assembly | Stage::Object);
+        let object = if is_named { output.into() } else { named_after(source.path, "o") };
+        dependencies::write(invocation, source.path, &object, &footprint)?;
+    }
+    if invocation.stage == Stage::Check || invocation.dependencies.are_output {
+        Ok(())
+    } else {
+        files::write(output, &bytes)
+    }
+}
+
+pub fn compile_foreign(invocation: &Invocation, path: &Path, language: &Language, output: &Path) -> Result<()> {
+    let mut command = Command::new("cc");
+    let step = match invocation.stage {
+        Stage::Preprocess => "-E",
+        Stage::Check => "-fsyntax-only",
+        Stage::Assembly => "-S",
+        Stage::Object | Stage::Link => "-c",
+    };
+    command.arg(step).args(&invocation.foreign_flags);
+    command.args(invocation.lists_macros.then_some("-dM")).args(invocation.no_line_markers.then_some("-P"));
+    if let Language::Foreign(Some(name)) = language {
+        command.args(["-x", name]);
+    }
+    link::run_cc(command.arg(path).arg("-o").arg(output))
+}

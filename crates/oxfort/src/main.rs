@@ -1,0 +1,70 @@
+//! The command: gfortran's options in, objects and programs out.
+//!
+//! This is the only crate that reads or writes files, or starts other programs.
+//!
+//! Invariants: an output appears whole or not at all, and none is left by a step that fails. A fault of the user's
+//! exits with 1, and a fault of the compiler's with 4.
+
+mod compile;
+mod dependencies;
+mod driver;
+mod files;
+mod flags;
+mod identity;
+mod invocation;
+mod link;
+mod report;
+mod run;
+
+use std::process::exit;
+
+/// LLVM's allocations come here too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Only the pages that are used are ever mapped, and a generated expression can be very deep.
+const STACK_SIZE: usize = 1 << 30;
+
+/// Why the command stops.
+enum Failure {
+    /// The user has been told.
+    Reported,
+    Message(String),
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Failure {
+        Failure::Message(message)
+    }
+}
+
+type Result<T> = std::result::Result<T, Failure>;
+
+fn main() {
+    report::explain_panics();
+    let compiler = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| exit(status()));
+    match compiler {
+        Ok(thread) => _ = thread.join(),
+        Err(error) => eprintln!("oxfort: error: cannot reserve a stack: {error}"),
+    }
+    exit(4)
+}
+
+fn status() -> i32 {
+    execute().unwrap_or_else(|failure| {
+        if let Failure::Message(message) = failure {
+            eprintln!("oxfort: error: {message}");
+        }
+        1
+    })
+}
+
+fn execute() -> Result<i32> {
+    let words =
+        std::env::args_os().skip(1).map(|word| word.into_string().map_err(|word| format!("{word:?} is not UTF-8")));
+    let words = words.collect::<std::result::Result<Vec<_>, _>>()?;
+    match words.split_first() {
+        Some((verb, rest)) if verb == "run" => run::run(rest),
+        _ => driver::drive(&flags::parse(&words)?).map(|()| 0),
+    }
+}

@@ -1,0 +1,88 @@
+//! Which diagnostics are shown, and as what.
+
+use std::io::IsTerminal;
+use std::sync::Mutex;
+
+use source::{Diagnostic, Lint, LintGroup, Severity, SourceMap, lint};
+
+use crate::{Failure, Result};
+
+/// The file being compiled, for the report of a crash.
+static CURRENT_FILE: Mutex<String> = Mutex::new(String::new());
+
+#[derive(Default)]
+pub struct Reporting {
+    pub is_quiet: bool,
+    pub all: bool,
+    pub extra: bool,
+    pub all_are_errors: bool,
+    /// Lints switched on or off by name, in order.
+    pub lints: Vec<(String, bool)>,
+    /// Lints made errors, or kept warnings, by name.
+    pub errors: Vec<(String, bool)>,
+    /// No limit if 0.
+    pub most_errors: usize,
+    pub color: Option<bool>,
+    pub explains: bool,
+}
+
+fn last_setting(settings: &[(String, bool)], lint: &Lint) -> Option<bool> {
+    settings.iter().rfind(|setting| setting.0 == lint.name).map(|setting| setting.1)
+}
+
+impl Reporting {
+    fn severity(&self, diagnostic: &Diagnostic) -> Option<Severity> {
+        let (Severity::Warning, Some(lint)) = (diagnostic.severity, diagnostic.lint) else {
+            return Some(diagnostic.severity);
+        };
+        let by_group = match lint.group {
+            LintGroup::Default => true,
+            LintGroup::All => self.all,
+            LintGroup::Extra => self.extra,
+            LintGroup::Named => false,
+        };
+        let is_error = last_setting(&self.errors, lint).unwrap_or(self.all_are_errors);
+        let is_shown = !self.is_quiet && last_setting(&self.lints, lint).unwrap_or(by_group);
+        is_shown.then_some(if is_error { Severity::Error } else { Severity::Warning })
+    }
+
+    /// Fails if any is an error, or has been made one.
+    pub fn show(&self, diagnostics: impl IntoIterator<Item = Diagnostic>, sources: &SourceMap) -> Result<()> {
+        let mut errors = 0;
+        for diagnostic in diagnostics {
+            let Some(severity) = self.severity(&diagnostic) else { continue };
+            let color = self.color.unwrap_or_else(|| std::io::stderr().is_terminal());
+            eprintln!("{}", source::render(&Diagnostic { severity, ..diagnostic }, sources, color));
+            errors += usize::from(severity == Severity::Error);
+            if errors > 0 && errors == self.most_errors {
+                break;
+            }
+        }
+        if errors == 0 { Ok(()) } else { Err(Failure::Reported) }
+    }
+
+    pub fn show_remarks(&self, mut remarks: Vec<opt::Remark>, sources: &SourceMap) -> Result<()> {
+        remarks.retain(|remark| remark.span.is_known());
+        for opt::Remark { span, kind, message } in remarks.iter().filter(|_| self.explains) {
+            let at = sources.location(*span);
+            eprintln!("{}:{}:{}: remark: {message} [{}]", at.file, at.line, at.column, kind.name());
+        }
+        let temporaries = remarks.into_iter().filter(|remark| remark.kind.is_temporary());
+        self.show(temporaries.map(|it| Diagnostic::warning(&lint::ARRAY_TEMPORARIES, it.span, it.message)), sources)
+    }
+}
+
+pub fn set_current_file(name: String) {
+    *CURRENT_FILE.lock().expect("nothing panics while it holds the name") = name;
+}
+
+pub fn explain_panics() {
+    let default = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let file = CURRENT_FILE.lock().map(|name| name.clone()).unwrap_or_default();
+        eprintln!(
+            "oxfort: internal compiler error while compiling {file}; this is a fault of oxfort, not of the program"
+        );
+        default(panic);
+    }));
+}
