@@ -10,7 +10,7 @@ use crate::array::{Array, Source};
 use crate::assign::sides;
 use crate::descriptor::Holder;
 use crate::reallocate::lower_bounds;
-use crate::view::{Operand, View, fits_register, register_ty};
+use crate::view::{Operand, View, fits_register, storage_ty};
 
 /// The left side of an array assignment.
 pub enum Target<'a> {
@@ -119,7 +119,13 @@ impl<'a> Lowerer<'a> {
             let rule = this.rule(&array.shape, |this, indices| {
                 let mut element = this.at(&array, indices);
                 if is_by_value {
-                    element = Operand::Scalar(this.scalar_of(element));
+                    element = Operand::Scalar(match element {
+                        Operand::View(view) => view.place.load(),
+                        element => {
+                            let value = this.scalar_of(element);
+                            this.convert(storage_ty(array.ty()), value)
+                        }
+                    });
                 } else if let (Some(scratch), true) = (scratch, this.has_cleanup()) {
                     this.release(&scratch);
                     this.initialize_element(&scratch, element, array.ty());
@@ -371,7 +377,7 @@ impl<'a> Lowerer<'a> {
         };
         let store = |this: &mut Self, target, value: Operand<'a>| {
             let value = match value {
-                Operand::Scalar(value) => Operand::Scalar(this.convert(register_ty(right.ty), value)),
+                Operand::Scalar(value) => Operand::Scalar(this.convert_number(value, right.ty)),
                 value => this.view_of(value, right.ty).into(),
             };
             this.substituting([(left, target), (right, value)], |this| this.call(call));

@@ -1,0 +1,47 @@
+//! A scratch folder to run commands in.
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    /// Runs a shell command, in which `oxfort` is the compiler under test.
+    pub fn output(&self, command: &str) -> Output {
+        let compiler = PathBuf::from(env!("CARGO_BIN_EXE_oxfort"));
+        let path = format!("{}:{}", compiler.parent().unwrap().display(), std::env::var("PATH").unwrap());
+        Command::new("sh").args(["-ec", command]).env("PATH", path).current_dir(&self.0).output().unwrap()
+    }
+
+    /// The standard output of a command that has to succeed.
+    #[track_caller]
+    pub fn run(&self, command: &str) -> String {
+        let output = self.output(command);
+        assert!(output.status.success(), "{command}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// The standard error of a command that has to exit with this status.
+    #[track_caller]
+    pub fn fail(&self, status: i32, command: &str) -> String {
+        let output = self.output(command);
+        let messages = String::from_utf8_lossy(&output.stderr).into_owned();
+        assert_eq!(output.status.code(), Some(status), "{command}\n{messages}");
+        messages
+    }
+}
