@@ -41,7 +41,9 @@ fn unformatted_files_go_both_ways() {
     for flags in ["", "-frecord-marker=8", "-fmax-subrecord-length=8"] {
         folder.run(&format!("oxfort {flags} records.f90 -o ours; gfortran {flags} records.f90 -o theirs"));
         let exchange = |writer, reader| {
-            folder.run(&format!("./{writer} write; ./{reader} read; cksum sequential direct stream; rm sequential direct stream"))
+            folder.run(&format!(
+                "./{writer} write; ./{reader} read; cksum sequential direct stream; rm sequential direct stream"
+            ))
         };
         assert_eq!(exchange("ours", "theirs"), exchange("theirs", "ours"));
     }

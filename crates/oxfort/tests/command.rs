@@ -61,7 +61,8 @@ fn a_damaged_module_file_is_named() {
 #[test]
 fn preprocesses_in_one_step_or_two_and_writes_rules() {
     let text = "#include \"n.h\"\n#if defined(__GFORTRAN__) && __GNUC__ >= 10\nprint '(i0)', N*M\n#endif\nend\n";
-    let folder = Folder::with(&[("p.F90", text), ("inc/n.h", "#define N 6\n"), ("options", "-Iinc\r\n'-DM=3 + 4'\r\n")]);
+    let folder =
+        Folder::with(&[("p.F90", text), ("inc/n.h", "#define N 6\n"), ("options", "-Iinc\r\n'-DM=3 + 4'\r\n")]);
     assert_eq!(folder.run("oxfort @options -MMD -c p.F90; oxfort p.o; ./a.out"), "22\n");
     assert_eq!(folder.run("cat p.d"), "p.o: p.F90 \\\n inc/n.h\n");
     assert_eq!(folder.run("oxfort @options -E p.F90 -o pp.f90; oxfort -fpreprocessed pp.f90; ./a.out"), "22\n");
@@ -70,7 +71,8 @@ fn preprocesses_in_one_step_or_two_and_writes_rules() {
 #[test]
 fn takes_c_files_and_a_c_main_program() {
     let c = "void greet_(const char *, unsigned long);\nint main(void) { greet_(\"from C\", 6); return 0; }\n";
-    let folder = Folder::with(&[("main.c", c), ("greet.f90", "subroutine greet(s)\ncharacter(*) s\nprint '(a)', s\nend\n")]);
+    let folder =
+        Folder::with(&[("main.c", c), ("greet.f90", "subroutine greet(s)\ncharacter(*) s\nprint '(a)', s\nend\n")]);
     assert_eq!(folder.run("oxfort -O2 main.c greet.f90; ./a.out"), "from C\n");
 }
 
