@@ -1,16 +1,15 @@
 //! One Fortran file, through every stage of the compiler.
 
-use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use codegen::Output;
-use source::SourceMap;
+use source::{SourceMap, activity};
 use syntax::{Form, PreprocessMode};
 
 use crate::dependencies::Footprint;
 use crate::invocation::{Invocation, Stage, form_of};
-use crate::{Failure, Result, files, report};
+use crate::{Failure, Result, files};
 
 pub struct Source<'a> {
     pub path: &'a Path,
@@ -19,29 +18,20 @@ pub struct Source<'a> {
 }
 
 /// The directories that hold module files.
-struct ModulePath {
-    directories: Vec<PathBuf>,
-    missing: RefCell<Vec<String>>,
-}
+struct ModulePath(Vec<PathBuf>);
 
 impl sema::ModuleSource for ModulePath {
     fn read(&self, file_name: &str) -> Option<(PathBuf, Vec<u8>)> {
-        let mut paths = self.directories.iter().map(|directory| directory.join(file_name));
-        let found = paths.find_map(|path| std::fs::read(&path).ok().map(|bytes| (path, bytes)));
-        if found.is_none() {
-            self.missing.borrow_mut().push(file_name.into());
-        }
-        found
+        let mut paths = self.0.iter().map(|directory| directory.join(file_name));
+        paths.find_map(|path| std::fs::read(&path).ok().map(|bytes| (path, bytes)))
     }
 }
 
-/// A file that has been parsed and checked, with nothing yet shown or written.
-pub struct Checked {
+/// A file that has been parsed, with nothing yet shown or written.
+pub struct Parsed {
+    path: PathBuf,
     sources: SourceMap,
-    outcome: sema::Outcome,
-    included: Vec<PathBuf>,
-    /// A module that it uses was not found.
-    pub lacks_module: bool,
+    syntax: syntax::Parsed,
 }
 
 fn read_included(path: &Path) -> Option<Vec<u8>> {
@@ -64,7 +54,7 @@ impl Source<'_> {
             (false, true) => PreprocessMode::Plain,
             (false, false) => PreprocessMode::WithLineMarkers,
         };
-        report::set_current_file(self.path.display().to_string());
+        activity::begin("preprocessing", &self.path.to_string_lossy());
         let (options, mut sources) = (self.syntax_options(invocation), SourceMap::new());
         let result =
             syntax::preprocess(self.path, files::read(self.path)?, mode, &options, &read_included, &mut sources);
@@ -72,29 +62,32 @@ impl Source<'_> {
         Ok((result.text, Footprint { read: result.included, modules: Vec::new() }))
     }
 
-    /// Module files are looked for in `first_directories` before anywhere else.
-    pub fn check(&self, invocation: &Invocation, first_directories: &[PathBuf]) -> Result<Checked> {
-        report::set_current_file(self.path.display().to_string());
+    pub fn parse(&self, invocation: &Invocation) -> Result<Parsed> {
+        activity::begin("parsing", &self.path.to_string_lossy());
         let (options, mut sources) = (self.syntax_options(invocation), SourceMap::new());
-        let parsed = syntax::parse(self.path, files::read(self.path)?, &options, &read_included, &mut sources);
-        let nearby = [PathBuf::new(), self.path.parent().unwrap_or(Path::new("")).into()];
-        let directories = [first_directories, &nearby, &options.include_directories].concat();
-        let modules = ModulePath { directories, missing: RefCell::default() };
+        let syntax = syntax::parse(self.path, files::read(self.path)?, &options, &read_included, &mut sources);
+        Ok(Parsed { path: self.path.into(), sources, syntax })
+    }
+}
+
+impl Parsed {
+    pub fn modules(&self) -> syntax::ast::Modules {
+        self.syntax.file.modules()
+    }
+
+    /// Shows the diagnostics, writes the module files, and returns the code that the invocation asks for.
+    pub fn compile(self, invocation: &Invocation, module_directory: &Path) -> Result<(Vec<u8>, Footprint)> {
+        let Parsed { path, sources, syntax: parsed } = self;
+        activity::begin("checking", &path.to_string_lossy());
+        // Where modules are written comes first, so that a stale copy elsewhere never hides a fresh one.
+        let nearby = [module_directory.into(), PathBuf::new(), path.parent().unwrap_or(Path::new("")).into()];
+        let modules = ModulePath([&nearby[..], &invocation.syntax.include_directories].concat());
         let mut outcome = sema::check(&ManuallyDrop::new(parsed.file), &invocation.sema, &modules);
         if parsed.diagnostics.iter().any(source::Diagnostic::is_error) {
             // What the checker makes of a broken tree is mostly noise.
             (outcome.diagnostics, outcome.program) = (Vec::new(), None);
         }
         outcome.diagnostics.splice(..0, parsed.diagnostics);
-        let lacks_module = outcome.program.is_none() && !modules.missing.borrow().is_empty();
-        Ok(Checked { sources, outcome, included: parsed.included, lacks_module })
-    }
-}
-
-impl Checked {
-    /// Shows the diagnostics, writes the module files, and returns the code that the invocation asks for.
-    pub fn finish(self, path: &Path, invocation: &Invocation, module_directory: &Path) -> Result<(Vec<u8>, Footprint)> {
-        let Checked { sources, outcome, included: mut read, .. } = self;
         invocation.reporting.show(outcome.diagnostics, &sources)?;
         // The trees are left to the end of the process: freeing them costs more than it saves.
         let program = ManuallyDrop::new(outcome.program.ok_or(Failure::Reported)?);
@@ -107,6 +100,7 @@ impl Checked {
                 }
             };
             invocation.reporting.show_remarks(opt::run(&mut module, &invocation.opt), &sources)?;
+            activity::begin("generating code for", &path.to_string_lossy());
             let options = codegen::Options { file: path.display().to_string(), ..invocation.codegen.clone() };
             code = codegen::compile(&module, &sources, &options, output_kind(invocation))
                 .unwrap_or_else(|message| panic!("LLVM rejects the code: {message}"));
@@ -117,7 +111,7 @@ impl Checked {
             files::update(&path, &bytes)?;
             modules.push(path);
         }
-        read.extend(outcome.modules_read);
+        let read = [parsed.included, outcome.modules_read].concat();
         Ok((code, Footprint { read, modules }))
     }
 }

@@ -116,7 +116,7 @@ fn compile_fortran(invocation: &Invocation, source: &Source, output: &Path) -> R
         source.preprocess(invocation)?
     } else {
         let module_directory = invocation.module_directory.clone().unwrap_or_default();
-        source.check(invocation, &[])?.finish(source.path, invocation, &module_directory)?
+        source.parse(invocation)?.compile(invocation, &module_directory)?
     };
     if invocation.dependencies.is_wanted {
         let is_named = matches!(invocation.stage, Stage::Assembly | Stage::Object);

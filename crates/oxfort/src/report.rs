@@ -1,14 +1,10 @@
 //! Which diagnostics are shown, and as what.
 
 use std::io::IsTerminal;
-use std::sync::Mutex;
 
 use source::{Diagnostic, Lint, LintGroup, Severity, SourceMap, lint};
 
 use crate::{Failure, Result};
-
-/// The file being compiled, for the report of a crash.
-static CURRENT_FILE: Mutex<String> = Mutex::new(String::new());
 
 #[derive(Default)]
 pub struct Reporting {
@@ -72,17 +68,11 @@ impl Reporting {
     }
 }
 
-pub fn set_current_file(name: String) {
-    *CURRENT_FILE.lock().expect("nothing panics while it holds the name") = name;
-}
-
 pub fn explain_panics() {
     let default = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        let file = CURRENT_FILE.lock().map(|name| name.clone()).unwrap_or_default();
-        eprintln!(
-            "oxfort: internal compiler error while compiling {file}; this is a fault of oxfort, not of the program"
-        );
+        let activity = source::activity::describe();
+        eprintln!("oxfort: internal compiler error{activity}; this is a fault of oxfort, not of the program");
         default(panic);
     }));
 }

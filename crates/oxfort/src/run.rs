@@ -28,29 +28,27 @@ pub fn run(words: &[String]) -> Result<i32> {
     Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()))
 }
 
-/// A file that lacks a module waits for the others. Its errors are shown once a whole round makes no progress.
+/// Each file waits for those that define the modules it uses. A cycle is left for checking to report.
 fn compile_in_module_order(invocation: &Invocation, scratch: &Path) -> Result<()> {
-    let mut waiting = std::collections::VecDeque::new();
+    let mut waiting = Vec::new();
     for (position, input) in invocation.inputs.iter().enumerate() {
         let object = object_for(scratch, position);
         match input {
             &Input::Source(ref path, Language::Fortran { form, is_preprocessed }) => {
-                waiting.push_back((Source { path, form, is_preprocessed }, object));
+                let parsed = Source { path, form, is_preprocessed }.parse(invocation)?;
+                waiting.push((parsed.modules(), parsed, object));
             }
             Input::Source(path, language) => compile_foreign(invocation, path, language, &object)?,
             Input::Binary(_) | Input::LinkerWord(_) => {}
         }
     }
-    let mut put_off = 0;
-    while let Some((source, object)) = waiting.pop_front() {
-        let checked = source.check(invocation, &[scratch.into()])?;
-        if checked.lacks_module && put_off < waiting.len() {
-            put_off += 1;
-            waiting.push_back((source, object));
-        } else {
-            put_off = 0;
-            files::write(&object, &checked.finish(source.path, invocation, scratch)?.0)?;
-        }
+    while !waiting.is_empty() {
+        let is_ready = |&index: &usize| {
+            let others = waiting.iter().enumerate().filter(|&(other, _)| other != index);
+            !others.flat_map(|(_, (modules, ..))| &modules.defined).any(|name| waiting[index].0.used.contains(name))
+        };
+        let (_, parsed, object) = waiting.remove((0..waiting.len()).find(is_ready).unwrap_or(0));
+        files::write(&object, &parsed.compile(invocation, scratch)?.0)?;
     }
     Ok(())
 }
