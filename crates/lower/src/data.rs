@@ -214,7 +214,7 @@ impl<'a> Lowerer<'a> {
         let mut image = Image::default();
         for &(id, offset) in members {
             let hir::Variable { object, storage, initial, .. } = &program.variables[id];
-            let count =
+            let count: u64 =
                 object.shape.constant_bounds().unwrap_or_default().iter().map(|&(_, extent)| extent as u64).product();
             if layout::holding(object) != Holding::Data {
                 continue;
@@ -225,6 +225,13 @@ impl<'a> Lowerer<'a> {
             let is_own = matches!(storage, Storage::Saved | Storage::Local) && initial.is_empty();
             match (is_own.then(|| self.initial_value(object)).flatten(), object.ty) {
                 (Some(value), _) => drop(image.store(program, offset, count, value)),
+                // As in gfortran, what DATA leaves out of a string is blank.
+                (None, Type::Character(kind)) if !initial.is_empty() && !matches!(storage, Storage::Block { .. }) => {
+                    let blank = Value::Character(u32::from(b' ').to_le_bytes()[..kind.into()].into());
+                    let blank = hir::Expr::scalar(hir::ExprKind::Constant(blank), object.ty, self.span);
+                    let characters = count * object.constant_length().unwrap_or(0) as u64;
+                    image.store(program, offset, characters, self.exprs.alloc(hir::Expr { length: Some(1), ..blank }));
+                }
                 (None, Type::Derived(id)) if self.traits(object.ty).needs_initialization => {
                     image.store_default(program, offset, count, id);
                 }
