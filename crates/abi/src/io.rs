@@ -92,6 +92,13 @@ macro_rules! specifiers {
         impl Specifier {
             pub const GIVEN: usize = [$(Specifier::$given),*].len();
 
+            /// The one with this keyword, in either case.
+            pub fn named(keyword: &str) -> Option<Specifier> {
+                let keyword = keyword.replace('_', "");
+                let all = [$(Specifier::$given,)* $(Specifier::$asked,)*];
+                all.into_iter().find(|specifier| specifier.name().eq_ignore_ascii_case(&keyword))
+            }
+
             pub fn name(self) -> &'static str {
                 [$(stringify!($given),)* $(stringify!($asked),)*][self as usize]
             }
