@@ -17,7 +17,7 @@ contains
     integer, intent(out) :: status
     character(*), intent(inout) :: message
     if (size(widths) > 0) write (unit, '(a,*(i0))') iotype, widths
-    write (unit, '(i2,t4,i1)', iostat=status, iomsg=message) self%over, self%under
+    write (unit, '(i2,1x,i1)', iostat=status, iomsg=message) self%over, self%under
   end subroutine
 
   subroutine scan(self, unit, iotype, widths, status, message)

@@ -47,14 +47,13 @@ fn descriptor(base: *mut u8, element_size: usize, rank: i8, type_code: i16) -> D
 
 fn call(channel: &mut Channel, record: *mut Unformatted, body: impl FnOnce(&i32, &mut i32, &mut [u8])) -> Result {
     let unit = channel.unit();
-    let (number, modes, left) = (unit.number, unit.modes, unit.record.left);
+    let (number, modes) = (unit.number, unit.modes);
     let (mut status, mut message) = (0, [b' '; 256]);
     let parent = Parent { channel: *channel, record, outer: INNERMOST.get() };
     INNERMOST.set(&parent);
     body(&number, &mut status, &mut message);
     INNERMOST.set(parent.outer);
-    let unit = channel.unit();
-    (unit.modes, unit.record.left) = (modes, left.min(unit.record.left));
+    channel.unit().modes = modes;
     let message = || String::from_utf8_lossy(strings::trim(&message)).into_owned();
     if status == 0 { Ok(()) } else { Err(Box::new(Condition { status, message: message() })) }
 }

@@ -122,7 +122,7 @@ impl Formatted {
             Item::Left(count) => record.position = record.position.saturating_sub(count as usize).max(record.left),
             Item::Right(count) => record.position += count as usize,
             Item::NextRecord(count) => (0..count).try_for_each(|_| self.next_record(unit))?,
-            Item::NoAdvance => self.advancing &= self.reading,
+            Item::NoAdvance => (self.advancing, record.is_prompt) = (self.advancing && self.reading, true),
             Item::Scale(scale) => modes.scale = scale,
             Item::Sign(sign) => modes.sign = sign,
             Item::BlankZero(zero) => modes.blank = if zero { Blank::Zero } else { Blank::Null },

@@ -114,10 +114,14 @@ fn above_standard(descriptor: c_int) -> c_int {
 fn connect(lock: &mut Lock, mut properties: Properties, status: Status, action: Option<Action>) -> Result<&mut Unit> {
     let (descriptor, action) = match &properties.name {
         Some(name) => {
-            // Reading a file through several units does no harm.
-            let file = file_status(name).filter(|file| file.st_mode & libc::S_IFMT == libc::S_IFREG);
+            // Fortran 2018 allows several connections to a file, and for reading they never did harm.
+            let is_exclusive = program::options().strict && action != Some(Action::Read);
+            let file = is_exclusive
+                .then(|| file_status(name))
+                .flatten()
+                .filter(|file| file.st_mode & libc::S_IFMT == libc::S_IFREG);
             let taken = file.is_some_and(|file| table::find_file((file.st_dev, file.st_ino)).is_some());
-            Code::AlreadyOpen.unless(!taken || action == Some(Action::Read), "File already opened in another unit")?;
+            Code::AlreadyOpen.unless(!taken, "File already opened in another unit")?;
             open_named(name, status, action)?
         }
         None => (open_scratch()?, action.unwrap_or_default()),

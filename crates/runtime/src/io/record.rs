@@ -32,6 +32,8 @@ pub struct Record {
     pub left: usize,
     /// How many characters may be written.
     pub limit: usize,
+    /// Whether the latest statement had a `$` edit descriptor, so that only another can end the record.
+    pub is_prompt: bool,
     /// Whether the start of the record has been written out and dropped.
     continued: bool,
     /// A newline, unless DEC's carriage control says otherwise.
@@ -43,6 +45,11 @@ impl Record {
         self.bytes.clear();
         self.wide.clear();
         (self.state, self.position, self.left, self.continued) = (state, 0, 0, false);
+    }
+
+    pub fn begin_statement(&mut self) {
+        self.left = if self.state == State::Between { 0 } else { self.position };
+        self.is_prompt = false;
     }
 
     /// What is still to be read.
@@ -327,7 +334,9 @@ impl Unit {
 
     /// Before the file is positioned or closed, ends a record that non-advancing output left current.
     pub fn end_pending_record(&mut self) -> Result {
-        let pending = self.record.state == State::Writing && self.properties.access != Access::Stream;
+        let pending = self.record.state == State::Writing
+            && !self.record.is_prompt
+            && (self.properties.access != Access::Stream || self.stream().is_at_end());
         if pending { self.end_writing() } else { self.leave_record() }
     }
 }

@@ -187,7 +187,9 @@ impl Statement {
             if !reading {
                 unit.begin_writing()?;
             }
-            unit.record.left = if unit.record.state == State::Between { 0 } else { unit.record.position };
+            if !is_child {
+                unit.record.begin_statement();
+            }
         }
         self.transfer = Some(Transfer { channel, method, is_child });
         Ok(())
