@@ -2,12 +2,16 @@
 
 use std::process::Command;
 
-const COMPONENTS: [&str; 4] = ["x86codegen", "x86asmparser", "passes", "irreader"];
+#[rustfmt::skip]
+const COMPONENTS: &[&str] = &[
+    "passes", "irreader", "x86codegen", "x86asmparser", "aarch64codegen", "aarch64asmparser", "riscvcodegen",
+    "riscvasmparser", "powerpccodegen", "powerpcasmparser",
+];
 
 fn main() {
     println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
     println!("cargo::rustc-link-search=native={}", llvm_config(&["--libdir"]).trim());
-    for flag in llvm_config(&[&["--libs"], &COMPONENTS[..]].concat()).split_whitespace() {
+    for flag in llvm_config(&[&["--libs"], COMPONENTS].concat()).split_whitespace() {
         // Unbundled, they go straight to the linker and are not copied into this crate's archive.
         println!("cargo::rustc-link-lib=static:-bundle={}", flag.trim_start_matches("-l"));
     }

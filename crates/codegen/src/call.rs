@@ -1,5 +1,7 @@
 //! Both sides of a call, by the target's C convention.
 
+use std::borrow::Cow;
+
 use abi::entry::{self, Effect};
 use ir::{Argument, Call, Expr, Function, Parameter, Role, Ty};
 use target::{Convention, Extension, Passing, Register, Scalar};
@@ -24,13 +26,17 @@ pub enum Callee<'a> {
     Declared(&'a str, &'static str, &'static str),
 }
 
-fn register_name(register: Register) -> &'static str {
+fn register_name(register: Register) -> Cow<'static, str> {
+    let name = |scalar| match scalar {
+        Scalar::Bool => type_name(Ty::Bool),
+        Scalar::Int(bytes) => type_name(Ty::Int(bytes)),
+        Scalar::Real(kind) => type_name(Ty::Real(kind)),
+        Scalar::Pointer => type_name(Ty::Ptr),
+    };
     match register {
-        Register::TwoFloats => "<2 x float>",
-        Register::Scalar(Scalar::Bool) => type_name(Ty::Bool),
-        Register::Scalar(Scalar::Int(bytes)) => type_name(Ty::Int(bytes)),
-        Register::Scalar(Scalar::Real(kind)) => type_name(Ty::Real(kind)),
-        Register::Scalar(Scalar::Pointer) => type_name(Ty::Ptr),
+        Register::Scalar(scalar) => name(scalar).into(),
+        Register::Vector(scalar, count) => format!("<{count} x {}>", name(scalar)).into(),
+        Register::Array(scalar, count) => format!("[{count} x {}]", name(scalar)).into(),
     }
 }
 
@@ -58,10 +64,15 @@ fn result_type(ty: Option<Ty>, passing: Option<&Passing>) -> (&'static str, Stri
         (Some(ty), Some(Passing::Direct(extension))) => (extension_name(*extension), type_name(ty).into()),
         (_, Some(Passing::Registers(parts))) => {
             let names: Vec<_> = parts.iter().map(|part| register_name(part.1)).collect();
-            ("", if let [name] = names[..] { name.into() } else { format!("{{{}}}", names.join(", ")) })
+            ("", if let [name] = &names[..] { name.to_string() } else { format!("{{{}}}", names.join(", ")) })
         }
         _ => ("", "void".into()),
     }
+}
+
+/// Of what lies at this offset in staging room.
+fn staged_alignment(offset: u64) -> u64 {
+    1 << (offset | 16).trailing_zeros()
 }
 
 fn declared(function: &Function) -> Callee<'_> {
@@ -97,11 +108,17 @@ impl<'a> Writer<'a, '_> {
         (self.unit.options.target.classify)(&arguments, result.map(describe).as_ref())
     }
 
+    /// Whether a function that takes and returns this type reaches it through an address.
+    pub fn travels_in_memory(&self, ty: Ty) -> bool {
+        matches!(self.classify([ty].into_iter(), None).arguments[0], Passing::Memory | Passing::Indirect)
+    }
+
     /// The type of a pointer to `ty` in memory, with the attribute `byval` or `sret`.
     fn in_memory(&self, attribute: &str, ty: Ty) -> String {
         let alignment = match ty {
             Ty::Record(record) => self.unit.module.records[record].alignment,
-            _ => ty.scalar_size() / 2,
+            Ty::Complex(kind) => Ty::Real(kind).scalar_size(),
+            _ => ty.scalar_size(),
         };
         let alignment = if attribute == "byval" { alignment.max(8) } else { alignment.max(1) };
         format!("ptr {attribute}([{} x i8]) align {alignment}", ty.size(self.unit.module))
@@ -130,7 +147,7 @@ impl<'a> Writer<'a, '_> {
         let address = self.staged(value);
         let load = |&(offset, register): &(u64, Register)| {
             let address = self.advance(address, Operand::Int(offset.into()));
-            value!(self, "load {}, ptr {address}, align 8", register_name(register))
+            value!(self, "load {}, ptr {address}, align {}", register_name(register), staged_alignment(offset))
         };
         parts.iter().map(load).collect()
     }
@@ -142,7 +159,12 @@ impl<'a> Writer<'a, '_> {
         let address = self.staging(ty);
         for (&(offset, register), operand) in parts.iter().zip(operands) {
             let address = self.advance(address, Operand::Int(offset.into()));
-            effect!(self, "store {} {operand}, ptr {address}, align 8", register_name(register));
+            effect!(
+                self,
+                "store {} {operand}, ptr {address}, align {}",
+                register_name(register),
+                staged_alignment(offset)
+            );
         }
         self.unstaged(address, ty)
     }
@@ -206,6 +228,7 @@ impl<'a> Writer<'a, '_> {
                     arguments.extend(operands.map(|(part, operand)| (register_name(part.1).into(), "", operand)));
                 }
                 Passing::Memory => arguments.push((self.in_memory("byval", value.ty), "", self.staged(value))),
+                Passing::Indirect => arguments.push(("ptr".into(), "", self.staged(value))),
             }
         }
 
@@ -235,7 +258,7 @@ impl<'a> Writer<'a, '_> {
                 };
                 Some(self.join(ty, parts, &operands))
             }
-            Some((Passing::Memory, _)) | None => {
+            Some((Passing::Memory | Passing::Indirect, _)) | None => {
                 effect!(self, "{text}){attributes}");
                 ty.map(|ty| self.unstaged(arguments[0].2, ty))
             }
@@ -269,12 +292,16 @@ impl<'a> Writer<'a, '_> {
                     Value::new(ty, formal(self, &words))
                 }
                 Passing::Registers(parts) => {
-                    let operands: Vec<_> = parts.iter().map(|part| formal(self, register_name(part.1))).collect();
+                    let operands: Vec<_> = parts.iter().map(|part| formal(self, &register_name(part.1))).collect();
                     self.join(ty, parts, &operands)
                 }
                 Passing::Memory => {
                     let words = self.in_memory("byval", ty);
                     let address = formal(self, &words);
+                    self.unstaged(address, ty)
+                }
+                Passing::Indirect => {
+                    let address = formal(self, "ptr");
                     self.unstaged(address, ty)
                 }
             });

@@ -163,8 +163,8 @@ impl<'a> Writer<'a, '_> {
         if !(self.unit.options.traps && self.unit.is_optimizing() && matches!(operand.ty, Ty::Real(4 | 8))) {
             return operand;
         }
-        let name = type_name(operand.ty);
-        Value::new(operand.ty, value!(self, "call {name} asm sideeffect \"\", \"=x,0\"({operand})"))
+        let (name, class) = (type_name(operand.ty), self.unit.options.target.machine.real_constraint);
+        Value::new(operand.ty, value!(self, "call {name} asm sideeffect \"\", \"={class},0\"({operand})"))
     }
 
     /// `left` if it is in this relation to `right`, else `right`.

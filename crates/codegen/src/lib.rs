@@ -4,7 +4,7 @@
 //!
 //! Invariants: this crate knows no Fortran. What the language guarantees reaches it as promises, objects and
 //! operators of the IR, and leaves as attributes, metadata and flags. Only what can be reached is written. All
-//! `unsafe` is in `llvm.rs`.
+//! `unsafe` is in the module `llvm`.
 
 /// Writes an instruction that has a result, and yields that as an [`Operand`](operand::Operand).
 macro_rules! value {

@@ -1,8 +1,9 @@
 //! The calls into LLVM: parse, optimise, emit.
 
+mod backend;
+
 use std::ffi::{CStr, CString, c_char};
 use std::ptr::null_mut;
-use std::sync::Once;
 
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::core::*;
@@ -52,7 +53,6 @@ unsafe fn take_message(message: *mut c_char) -> String {
 }
 
 unsafe fn target_machine(options: &Options, processor: &Processor) -> Result<LLVMTargetMachineRef, String> {
-    static INITIALIZE: Once = Once::new();
     let level = match options.level {
         Level::O0 => LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
         Level::O1 => LLVMCodeGenOptLevel::LLVMCodeGenLevelLess,
@@ -66,13 +66,7 @@ unsafe fn target_machine(options: &Options, processor: &Processor) -> Result<LLV
     let model = if options.large_data { LLVMCodeModel::LLVMCodeModelMedium } else { LLVMCodeModel::LLVMCodeModelSmall };
     let [triple, name, features] = [options.target.triple, &processor.name, &processor.features].map(c_string);
     unsafe {
-        INITIALIZE.call_once(|| {
-            LLVMInitializeX86TargetInfo();
-            LLVMInitializeX86Target();
-            LLVMInitializeX86TargetMC();
-            LLVMInitializeX86AsmPrinter();
-            LLVMInitializeX86AsmParser();
-        });
+        backend::initialize(options.target.machine.backend);
         let (mut target, mut message) = (null_mut(), null_mut());
         if LLVMGetTargetFromTriple(triple.as_ptr(), &mut target, &mut message) != 0 {
             return Err(take_message(message));

@@ -95,7 +95,7 @@ impl<'a> Writer<'a, '_> {
             4 => "f",
             8 => "",
             10 => "l",
-            _ => "f128",
+            _ => self.unit.options.target.quad_suffix,
         };
         let routine = format!("{}{name}{suffix}", if ty == Ty::Complex(kind) { "c" } else { "" });
         let is_common = matches!(ty, Ty::Real(4 | 8));
@@ -103,8 +103,7 @@ impl<'a> Writer<'a, '_> {
             return Value::new(ty, self.intrinsic(name, "", &operands));
         }
         let mut attributes = String::from(" nounwind willreturn");
-        // A complex operand or result may travel through memory.
-        if is_common || matches!(ty, Ty::Real(_) | Ty::Complex(4 | 8)) {
+        if !self.travels_in_memory(ty) {
             attributes += " memory(none)";
         }
         if is_common && support != Support::Library && self.unit.is_optimizing() {
@@ -139,6 +138,9 @@ impl<'a> Writer<'a, '_> {
                 self.unit.kept.push(symbol.clone());
             }
             variants.push(format!("_ZGV_LLVM_{shape}_{callee}({symbol})"));
+        }
+        if variants.is_empty() {
+            return String::new();
         }
         format!(" \"vector-function-abi-variant\"=\"{}\"", variants.join(","))
     }

@@ -1,6 +1,6 @@
 //! What the command line says about machine code.
 
-use target::{Target, VectorLibrary};
+use target::{Backend, Target, VectorLibrary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
@@ -34,8 +34,8 @@ pub enum Output {
 pub struct Options {
     pub target: &'static Target,
     pub level: Level,
-    /// One that the target knows, or `native`.
-    pub processor: String,
+    /// One that the target knows, or `native`; by default, the baseline.
+    pub processor: Option<String>,
     pub tune: Option<String>,
     /// Instruction set extensions switched on or off, in order.
     pub features: Vec<(String, bool)>,
@@ -60,11 +60,10 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        let target = &target::X86_64_LINUX;
         Options {
-            target,
+            target: target::HOST,
             level: Level::O0,
-            processor: target.baseline.into(),
+            processor: None,
             tune: None,
             features: Vec::new(),
             preferred_vector_bits: None,
@@ -93,17 +92,22 @@ pub struct Processor {
 
 impl Processor {
     pub fn new(options: &Options) -> Processor {
-        let (name, mut features) = if options.processor == "native" {
+        let machine = options.target.machine;
+        let wanted = options.processor.as_deref().unwrap_or(machine.baseline);
+        let known = |name| (machine.processor)(name).expect("the target knows the processor");
+        let (name, mut features): (_, Vec<_>) = if wanted == "native" {
             (crate::llvm::host_processor(), crate::llvm::host_features().split(',').map(String::from).collect())
         } else {
-            let implied = (options.target.features_of)(&options.processor).unwrap_or_default();
-            (options.processor.clone(), implied.iter().map(|name| format!("+{name}")).collect::<Vec<_>>())
+            let processor = known(wanted);
+            (processor.name.into(), processor.features.iter().map(|name| format!("+{name}")).collect())
         };
         features.extend(options.features.iter().map(|(name, on)| format!("{}{name}", if *on { '+' } else { '-' })));
         let tune = match options.tune.as_deref() {
             Some("native") => crate::llvm::host_processor(),
-            Some(tune) => tune.into(),
-            None if name == options.target.baseline => "generic".into(),
+            // To LLVM, the baseline's name means the first such processor, and not today's usual one.
+            None if wanted == machine.baseline && machine.backend == Backend::X86 => "generic".into(),
+            Some("generic") => "generic".into(),
+            Some(tune) => known(tune).name.into(),
             None => name.clone(),
         };
         // Switching one extension off takes those that build on it along, so only the baseline is then sure.

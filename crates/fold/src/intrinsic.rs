@@ -3,7 +3,7 @@
 use hir::{Expr, Ieee, Intrinsic, Kind, Numeric, Value};
 
 use crate::constant::{self, Arguments, Scalar, Scalars, logical};
-use crate::model::{self, INTEGER_KINDS, REAL_KINDS};
+use crate::model::{self, INTEGER_KINDS};
 use crate::{Fold, Folder, Stop, bits, math, numeric};
 
 impl Folder<'_> {
@@ -39,9 +39,12 @@ impl Folder<'_> {
         let kind = match name {
             "selected_int_kind" => first_integer_kind(|kind| model::integer_range(kind).into())?,
             "selected_logical_kind" => first_integer_kind(|kind| model::bit_size(kind).into())?,
-            "selected_real_kind" => {
-                selected_real_kind(arguments.integer(0)?, arguments.integer(1)?, arguments.integer(2)?)
-            }
+            "selected_real_kind" => selected_real_kind(
+                self.options.target.real_kinds,
+                arguments.integer(0)?,
+                arguments.integer(1)?,
+                arguments.integer(2)?,
+            ),
             "selected_char_kind" => {
                 match &arguments.constant(0)?.at(0).bytes().trim_ascii_end().to_ascii_lowercase()[..] {
                     b"ascii" | b"default" => 1,
@@ -63,14 +66,14 @@ impl Folder<'_> {
 }
 
 /// F2023 16.9.183.
-fn selected_real_kind(precision: Option<i128>, range: Option<i128>, radix: Option<i128>) -> i128 {
+fn selected_real_kind(kinds: &[Kind], precision: Option<i128>, range: Option<i128>, radix: Option<i128>) -> i128 {
     let has_precision = |&kind: &Kind| precision <= Some(model::real(kind).precision.into());
     let has_range = |&kind: &Kind| range <= Some(model::real(kind).range.into());
     if radix.is_some_and(|radix| radix != 2) {
         return -5;
     }
-    match REAL_KINDS.iter().find(|kind| has_precision(kind) && has_range(kind)) {
+    match kinds.iter().find(|kind| has_precision(kind) && has_range(kind)) {
         Some(&kind) => kind.into(),
-        None => -i128::from(!REAL_KINDS.iter().any(has_precision)) - 2 * i128::from(!REAL_KINDS.iter().any(has_range)),
+        None => -i128::from(!kinds.iter().any(has_precision)) - 2 * i128::from(!kinds.iter().any(has_range)),
     }
 }

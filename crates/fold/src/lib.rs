@@ -43,11 +43,12 @@ const SIZE_LIMIT: usize = 1 << 26;
 pub struct Options {
     /// Whether overflow and invalid operations are errors. If not, integers wrap and reals follow IEEE 754.
     pub range_check: bool,
+    pub target: &'static target::Target,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { range_check: true }
+        Options { range_check: true, target: target::HOST }
     }
 }
 

@@ -1,16 +1,16 @@
 //! The kinds that exist, and their numeric models (F2023 16.4).
 
 use hir::{Kind, Type};
+use target::Target;
 
 pub const INTEGER_KINDS: &[Kind] = &[1, 2, 4, 8, 16];
-pub const REAL_KINDS: &[Kind] = &[4, 8, 10, 16];
 pub const CHARACTER_KINDS: &[Kind] = &[1, 4];
 
 /// The kinds of the intrinsic type that `ty` is a kind of.
-pub fn kinds_of(ty: Type) -> &'static [Kind] {
+pub fn kinds_of(target: &Target, ty: Type) -> &'static [Kind] {
     match ty {
         Type::Integer(_) | Type::Logical(_) => INTEGER_KINDS,
-        Type::Real(_) | Type::Complex(_) => REAL_KINDS,
+        Type::Real(_) | Type::Complex(_) => target.real_kinds,
         Type::Character(_) => CHARACTER_KINDS,
         Type::Derived(_) | Type::Class(_) | Type::Unlimited | Type::Assumed | Type::Procedure => &[],
     }

@@ -7,7 +7,12 @@ use source::Span;
 const CASES: usize = 200;
 
 fn try_fold(kind: ExprKind, ty: Type, range_check: bool) -> Option<Expr> {
-    fold::fold(&Program::default(), &fold::Options { range_check }, Expr::scalar(kind, ty, Span::default())).ok()
+    fold::fold(
+        &Program::default(),
+        &fold::Options { range_check, ..Default::default() },
+        Expr::scalar(kind, ty, Span::default()),
+    )
+    .ok()
 }
 
 fn node(kind: ExprKind, ty: Type) -> Expr {

@@ -167,7 +167,7 @@ impl<'a> Call<'a> {
         }
         let ty = self.row.returns.resolve(|index| self.at(index).ty, &self.context.defaults);
         let Some(kind) = &self.kind else { return Ok(ty) };
-        let kinds = fold::model::kinds_of(ty);
+        let kinds = fold::model::kinds_of(self.context.fold.target, ty);
         match kinds.iter().find(|&&candidate| kind.as_integer() == Some(candidate.into())) {
             Some(&kind) => Ok(with_kind(ty, kind)),
             None => Err(Diagnostic::error(kind.span, format!("the kind of this result must be one of {kinds:?}"))),

@@ -221,7 +221,12 @@ pub(crate) fn ieee_support_rounding(mut call: Call) -> Checked<Expr> {
 
 /// Only SSE arithmetic can flush to zero.
 pub(crate) fn ieee_support_underflow_control(call: Call) -> Checked<Expr> {
-    call.constant(Value::Logical(call.optional(0).is_some_and(|x| kind_of(x.ty) <= 8).into()))
+    let is_controlled = call.optional(0).is_some_and(|x| kind_of(x.ty) <= 8);
+    call.constant(Value::Logical((is_controlled && call.context.fold.target.machine.has_underflow_control).into()))
+}
+
+pub(crate) fn ieee_support_halting(call: Call) -> Checked<Expr> {
+    call.constant(Value::Logical(call.context.fold.target.machine.has_traps.into()))
 }
 
 /// With one image, a collective subroutine has nothing to combine. Its last arguments are STAT and ERRMSG.

@@ -131,7 +131,8 @@ impl<'a> Lowerer<'a> {
                 let value = this.scalar_of(operand);
                 this.convert(ty, value)
             } else {
-                Place { ty, ..this.view_of(operand, expr.ty).place }.load()
+                let view = this.view_of(operand, expr.ty);
+                this.load_whole(view, ty)
             }
         };
         let value = self.choose(presence.clone(), ty, load, |_| number(0, ty));

@@ -7,7 +7,7 @@ use ir::{Argument, Expr, Place, Reach, Role, Ty};
 use crate::Lowerer;
 use crate::argument::Actual;
 use crate::array::{Array, Source};
-use crate::convention::{Returning, has_assumed_length};
+use crate::convention::{Returning, has_assumed_length, stored_as};
 use crate::descriptor::Holder;
 use crate::emit::INT;
 use crate::variable::{Binding, Incoming};
@@ -269,7 +269,7 @@ impl<'a> Lowerer<'a> {
             }
             Operand::View(mut view) => {
                 if let Returning::Value(ty) = returning {
-                    self.store(Place { ty, ..view.place.clone() }, value);
+                    self.store(Place { ty: stored_as(view.ty(), ty), ..view.place.clone() }, value);
                 }
                 let traits = self.traits(view.ty());
                 if traits.needs_destruction() {

@@ -5,11 +5,11 @@
 
 use hir::layout::{self, Holding};
 use hir::{Attributes, Builtin, Length, Object, Procedure, Type};
-use ir::Ty;
+use ir::{Conversion, Expr, Place, Ty};
 
 use crate::Lowerer;
 use crate::emit::{BYTE, INT};
-use crate::view::{fits_register, storage_ty};
+use crate::view::{View, fits_register, storage_ty};
 
 /// No calling convention looks inside a larger record.
 const MAX_CLASSIFIED_RECORD: u64 = 128;
@@ -63,7 +63,7 @@ impl Lowerer<'_> {
         }
         // What is not passed in this way, the callee copies.
         match dummy.ty {
-            Type::Character(kind) if dummy.constant_length() == Some(1) => Passing::Value(Ty::Int(kind)),
+            Type::Character(kind) if dummy.constant_length() == Some(1) => Passing::Value(self.character_ty(kind)),
             Type::Derived(id) if !self.traits(dummy.ty).has_allocations && !dummy.has(Attributes::OPTIONAL) => {
                 Passing::Value(self.record_ty(id))
             }
@@ -100,7 +100,7 @@ impl Lowerer<'_> {
             (Holding::Descriptor, _) => Returning::Buffer { has_length: false },
             (Holding::Address, _) => Returning::Value(Ty::Ptr),
             (Holding::Data, ty) if result.rank() > 0 => Returning::Buffer { has_length: ty.is_character() },
-            (Holding::Data, Type::Character(kind)) if procedure.is_bind_c => Returning::Value(Ty::Int(kind)),
+            (Holding::Data, Type::Character(kind)) if procedure.is_bind_c => Returning::Value(self.character_ty(kind)),
             (Holding::Data, Type::Character(_)) => Returning::Buffer { has_length: true },
             (Holding::Data, Type::Derived(id)) if layout::of_type(self.program, id).size > MAX_CLASSIFIED_RECORD => {
                 Returning::Record
@@ -112,9 +112,20 @@ impl Lowerer<'_> {
         }
     }
 
+    /// One character as a value. The IR's integers are signed, so an unsigned `char` travels as a wider one.
+    fn character_ty(&self, kind: hir::Kind) -> Ty {
+        if self.options.target.c.zero_extends_char { INT } else { Ty::Int(kind) }
+    }
+
+    /// A character, or an object of derived type, as one value of type `ty`.
+    pub fn load_whole(&self, view: View, ty: Ty) -> Expr {
+        let stored = stored_as(view.ty(), ty);
+        self.convert_by(Conversion::Unsigned, ty, Place { ty: stored, ..view.place }.load())
+    }
+
     /// A derived type as one value.
     pub fn record_ty(&mut self, id: hir::TypeId) -> Ty {
-        if matches!(self.program.types[id].builtin, Some(Builtin::CPointer | Builtin::CFunctionPointer)) {
+        if is_c_pointer(self.program, id) {
             return Ty::Ptr;
         }
         if let Some(&record) = self.types.records.get(&id) {
@@ -131,6 +142,15 @@ impl Lowerer<'_> {
     }
 }
 
+fn is_c_pointer(program: &hir::Program, id: hir::TypeId) -> bool {
+    matches!(program.types[id].builtin, Some(Builtin::CPointer | Builtin::CFunctionPointer))
+}
+
+/// What an object of type `ty` holds of a value that is passed as `passed`.
+pub fn stored_as(ty: Type, passed: Ty) -> Ty {
+    if let Type::Character(kind) = ty { Ty::Int(kind) } else { passed }
+}
+
 fn flatten(program: &hir::Program, id: hir::TypeId, start: u64, scalars: &mut Vec<(u64, Ty)>) {
     let layout = layout::of_type(program, id);
     for (component, offset) in program.types[id].components.iter().zip(&layout.offsets) {
@@ -138,6 +158,7 @@ fn flatten(program: &hir::Program, id: hir::TypeId, start: u64, scalars: &mut Ve
         let bytes = start + offset..start + offset + layout::object_size(program, object).unwrap_or(0);
         let ty = match object.ty {
             _ if layout::holding(object) != Holding::Data => Ty::Ptr,
+            Type::Derived(inner) if is_c_pointer(program, inner) => Ty::Ptr,
             Type::Derived(inner) => {
                 let size = layout::of_type(program, inner).size.max(1);
                 bytes.step_by(size as usize).for_each(|offset| flatten(program, inner, offset, scalars));

@@ -20,6 +20,7 @@ mod descriptor;
 mod designator;
 mod emit;
 mod expr;
+mod header;
 mod host;
 mod initial;
 mod intrinsic;
@@ -40,6 +41,7 @@ mod type_table;
 mod variable;
 mod view;
 
+pub use header::Selection;
 use hir::{Program, VariableId};
 pub use options::{InitialReal, InitialValues, Options};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -49,8 +51,22 @@ use typed_arena::Arena;
 use crate::view::Operand;
 
 pub fn lower(program: &Program, sources: &SourceMap, options: &Options) -> Result<ir::Module, Vec<Diagnostic>> {
+    with_lowerer(program, sources, options, |mut lowerer| {
+        lowerer.define_exported_data();
+        lowerer.define_exported_tables();
+        lowerer.define_procedures();
+        if lowerer.errors.is_empty() { Ok(lowerer.module) } else { Err(lowerer.errors) }
+    })
+}
+
+/// The text of a C header that declares what `selection` asks for.
+pub fn c_header(program: &Program, sources: &SourceMap, options: &Options, selection: Selection) -> String {
+    with_lowerer(program, sources, options, |mut lowerer| header::Header::write(&mut lowerer, selection))
+}
+
+fn with_lowerer<T>(program: &Program, sources: &SourceMap, options: &Options, run: impl FnOnce(Lowerer) -> T) -> T {
     let (exprs, objects) = (Arena::new(), Arena::new());
-    let mut lowerer = Lowerer {
+    run(Lowerer {
         program,
         sources,
         options,
@@ -63,11 +79,7 @@ pub fn lower(program: &Program, sources: &SourceMap, options: &Options) -> Resul
         errors: Vec::new(),
         span: Span::default(),
         function: Function::default(),
-    };
-    lowerer.define_exported_data();
-    lowerer.define_exported_tables();
-    lowerer.define_procedures();
-    if lowerer.errors.is_empty() { Ok(lowerer.module) } else { Err(lowerer.errors) }
+    })
 }
 
 /// `'a` is the life of the typed tree.

@@ -2,6 +2,7 @@
 
 #[derive(Clone, Debug)]
 pub struct Options {
+    pub target: &'static target::Target,
     /// What a main program passes to the runtime.
     pub runtime: abi::options::Options,
     /// Lets `.AND.` and `.OR.` skip an impure function, as gfortran does from `-O1` on.
@@ -22,6 +23,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         Options {
+            target: target::HOST,
             runtime: abi::options::Options::DEFAULT,
             optimize: false,
             reallocate_on_assignment: true,

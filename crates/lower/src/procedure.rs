@@ -280,7 +280,7 @@ impl<'a> Lowerer<'a> {
         match self.variable(result) {
             Operand::Holder(holder) => holder.base(),
             Operand::View(view) if fits_register(view.ty()) => self.convert(ty, view.place.load()),
-            Operand::View(view) => Place { ty, ..view.place }.load(),
+            Operand::View(view) => self.load_whole(*view, ty),
             Operand::Scalar(_) => unreachable!("a result has storage"),
         }
     }

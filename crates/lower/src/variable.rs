@@ -179,6 +179,7 @@ impl<'a> Lowerer<'a> {
         let passing = self.passing(procedure, object);
         let place = match (passing, &presence) {
             (Passing::Value(ty), _) => {
+                let ty = crate::convention::stored_as(object.ty, ty);
                 let slot = self.slot(ty.size(&self.module), self.alignment(object.ty));
                 let place = self.named_place(id, Origin::Local, slot.base);
                 self.store(Place { ty, ..place.clone() }, value);

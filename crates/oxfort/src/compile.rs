@@ -91,6 +91,9 @@ impl Parsed {
         invocation.reporting.show(outcome.diagnostics, &sources)?;
         // The trees are left to the end of the process: freeing them costs more than it saves.
         let program = ManuallyDrop::new(outcome.program.ok_or(Failure::Reported)?);
+        if invocation.c_header != lower::Selection::default() {
+            files::print(lower::c_header(&program, &sources, &invocation.lower, invocation.c_header).as_bytes())?;
+        }
         let mut code = Vec::new();
         if invocation.stage > Stage::Check {
             let mut module = match lower::lower(&program, &sources, &invocation.lower) {

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use crate::compile::Source;
 use crate::invocation::{Input, Invocation, Language, Stage};
@@ -131,7 +130,8 @@ fn compile_fortran(invocation: &Invocation, source: &Source, output: &Path) -> R
 }
 
 pub fn compile_foreign(invocation: &Invocation, path: &Path, language: &Language, output: &Path) -> Result<()> {
-    let mut command = Command::new("cc");
+    let target = invocation.codegen.target;
+    let mut command = link::cc(target);
     let step = match invocation.stage {
         Stage::Preprocess => "-E",
         Stage::Check => "-fsyntax-only",
@@ -139,9 +139,13 @@ pub fn compile_foreign(invocation: &Invocation, path: &Path, language: &Language
         Stage::Object | Stage::Link => "-c",
     };
     command.arg(step).args(&invocation.foreign_flags);
+    // Most C needs no Fortran header, so it compiles even with no cache to unpack that to.
+    if let Ok(directory) = link::header_directory() {
+        command.arg("-isystem").arg(directory);
+    }
     command.args(invocation.lists_macros.then_some("-dM")).args(invocation.no_line_markers.then_some("-P"));
     if let Language::Foreign(Some(name)) = language {
         command.args(["-x", name]);
     }
-    link::run_cc(command.arg(path).arg("-o").arg(output))
+    link::run_cc(target, command.arg(path).arg("-o").arg(output))
 }

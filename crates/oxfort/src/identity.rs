@@ -1,7 +1,5 @@
 //! What the compiler says of itself. Build tools take their GNU path from these answers.
 
-use std::process::Command;
-
 use syntax::MacroOption;
 
 use crate::invocation::{Invocation, Query};
@@ -14,6 +12,7 @@ const HELP: &str = "\
 Usage: oxfort [OPTION]... FILE...            compile and link, with gfortran's options
        oxfort run [OPTION]... FILE... [-- ARGUMENT...]
                                              compile, in module order, and run
+       oxfort build-runtime --target=TRIPLE  build the library that programs for another machine need
 
   -c  -S  -E  -fsyntax-only   stop at an object, assembly, preprocessed text, or checking
   -o FILE                     name the output
@@ -21,6 +20,8 @@ Usage: oxfort [OPTION]... FILE...            compile and link, with gfortran's o
   -O0 .. -O3  -Os  -Ofast     optimise; add -march=native for this processor
   -g  -fcheck=bounds  -Wall   help to find faults
   --explain                   say, by line, where array temporaries were made or spared, and what was fused
+  --target=TRIPLE             compile for another machine, such as aarch64-linux-gnu
+  -fc-prototypes              print a C header for what has BIND(C)
   --version  --help
 
 For work on the compiler:
@@ -38,18 +39,20 @@ pub fn version() -> String {
 }
 
 pub fn answer(query: &Query, invocation: &Invocation) -> Result<()> {
+    let target = invocation.codegen.target;
     let text = match query {
         Query::Version => version() + "\n",
         Query::VersionNumber => gnu_version() + "\n",
-        Query::Machine => invocation.codegen.target.triple.replace("-unknown", "") + "\n",
+        Query::Machine => format!("{}\n", target.name),
+        Query::HeaderDirectory => format!("{}\n", link::header_directory()?.display()),
         Query::Help => HELP.into(),
         Query::SearchDirectories => {
-            let output = Command::new("cc").arg("-print-search-dirs").output();
+            let output = link::cc(target).arg("-print-search-dirs").output();
             let output = output.map_err(|error| format!("cannot run cc: {error}"))?;
-            let ours = link::search_directories()?.map(|directory| directory.display().to_string()).join(":");
+            let ours = link::search_directories(target)?.map(|directory| directory.display().to_string()).join(":");
             String::from_utf8_lossy(&output.stdout).replace("libraries: =", &format!("libraries: ={ours}:"))
         }
-        Query::Toolchain(flag) => return link::run_cc(Command::new("cc").arg(flag)),
+        Query::Toolchain(flag) => return link::run_cc(target, link::cc(target).arg(flag)),
     };
     files::print(text.as_bytes())
 }
@@ -64,13 +67,21 @@ pub fn macros(invocation: &Invocation) -> Vec<MacroOption> {
         format!("__VERSION__=\"{}\"", gnu_version()),
         format!("__FINITE_MATH_ONLY__={}", u8::from(invocation.codegen.fast_math)),
     ];
-    let fixed = "__GFORTRAN__ __OXFORT__ _LANGUAGE_FORTRAN _LP64 __LP64__ __STDC_HOSTED__ __CHAR_BIT__=8 \
-        __SIZEOF_POINTER__=8 __SIZEOF_SHORT__=2 __SIZEOF_INT__=4 __SIZEOF_LONG__=8 __SIZEOF_LONG_LONG__=8 \
+    let fixed = "__GFORTRAN__ __OXFORT__ _LANGUAGE_FORTRAN __STDC_HOSTED__ __CHAR_BIT__=8 \
+        __SIZEOF_POINTER__=8 __SIZEOF_SHORT__=2 __SIZEOF_INT__=4 __SIZEOF_LONG_LONG__=8 \
         __SIZEOF_SIZE_T__=8 __SIZEOF_FLOAT__=4 __SIZEOF_DOUBLE__=8 __SIZEOF_LONG_DOUBLE__=16 \
         __ORDER_LITTLE_ENDIAN__=1234 __ORDER_BIG_ENDIAN__=4321 __ORDER_PDP_ENDIAN__=3412 \
         __BYTE_ORDER__=__ORDER_LITTLE_ENDIAN__ __FLOAT_WORD_ORDER__=__ORDER_LITTLE_ENDIAN__ \
-        __GFC_INT_1__ __GFC_INT_2__ __GFC_INT_8__ __GFC_INT_16__ __GFC_REAL_10__ __GFC_REAL_16__";
-    let conditional = [(invocation.opt.level > 0, "__OPTIMIZE__"), (invocation.codegen.fast_math, "__FAST_MATH__")];
+        __GFC_INT_1__ __GFC_INT_2__ __GFC_INT_8__ __GFC_INT_16__ __GFC_REAL_16__";
+    let target = invocation.codegen.target;
+    definitions.push(format!("__SIZEOF_LONG__={}", target.c.long));
+    let conditional = [
+        (target.c.long == 8, "_LP64"),
+        (target.c.long == 8, "__LP64__"),
+        (target.real_kinds.contains(&10), "__GFC_REAL_10__"),
+        (invocation.opt.level > 0, "__OPTIMIZE__"),
+        (invocation.codegen.fast_math, "__FAST_MATH__"),
+    ];
     let conditional = conditional.into_iter().filter_map(|(holds, name)| holds.then_some(name));
     definitions.extend(fixed.split_whitespace().chain(conditional).map(String::from));
     definitions.into_iter().map(MacroOption::Define).collect()

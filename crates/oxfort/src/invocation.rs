@@ -39,6 +39,7 @@ pub enum Query {
     Machine,
     Help,
     SearchDirectories,
+    HeaderDirectory,
     /// One that `cc` answers.
     Toolchain(String),
 }
@@ -71,6 +72,7 @@ pub struct Invocation {
     pub module_directory: Option<PathBuf>,
     pub dependencies: Dependencies,
     pub verbose: bool,
+    pub c_header: lower::Selection,
     pub emits_llvm: bool,
     pub skips_llvm_passes: bool,
     pub default_real: Option<u8>,
@@ -111,6 +113,10 @@ impl Invocation {
             Some(language) => Input::Source(path, language),
             None => Input::Binary(path),
         });
+    }
+
+    pub fn set_target(&mut self, target: &'static target::Target) {
+        (self.sema.target, self.lower.target, self.codegen.target) = (target, target, target);
     }
 
     pub fn stop_at(&mut self, stage: Stage) {

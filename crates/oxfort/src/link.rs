@@ -6,40 +6,99 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use target::Target;
+
 use crate::invocation::Invocation;
-use crate::{Failure, Result, files};
+use crate::{Failure, Result, archive, files, flags};
 
 const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/liboxfort_runtime.a"));
-const RUNTIME_FILE: &str = "liboxfort_runtime.a";
+const HEADER: &[u8] = include_bytes!("../../runtime/include/ISO_Fortran_binding.h");
 
 pub fn link(invocation: &Invocation, words: Vec<OsString>, output: &Path, scratch: &Path) -> Result<()> {
-    // With no cache to write to, the runtime lasts only for this link.
-    let runtime = cached_runtime().or_else(|_| unpack_runtime(scratch.into()))?;
-    let mut command = Command::new("cc");
+    let target = invocation.codegen.target;
+    // With no cache to write to, the host's runtime lasts only for this link.
+    let runtime = if target.is_host() {
+        cached_runtime().or_else(|_| unpack_runtime(scratch.into()))?
+    } else {
+        cross_runtime(target)?
+    };
+    let mut command = cc(target);
     command.args(invocation.verbose.then_some("-v")).args(words).arg("-L").arg(runtime);
-    run_cc(command.args(["-loxfort_runtime", "-lm", "-o"]).arg(output))
+    run_cc(target, command.args(["-loxfort_runtime", "-lm", "-o"]).arg(output))
 }
 
-pub fn run_cc(command: &mut Command) -> Result<()> {
-    let status = command.status().map_err(|error| format!("cannot run cc, the system's C compiler: {error}"))?;
+pub fn cc(target: &Target) -> Command {
+    Command::new(if target.is_host() { "cc".into() } else { target.tool("gcc") })
+}
+
+pub fn run_cc(target: &Target, command: &mut Command) -> Result<()> {
+    let status = command.status().map_err(|error| {
+        let package = if target.is_host() { "gcc" } else { target.toolchain_package };
+        let program = command.get_program().display();
+        format!("cannot run {program}, the C compiler for {}: {error}; on Debian, install {package}", target.name)
+    })?;
     if status.success() { Ok(()) } else { Err(Failure::Reported) }
 }
 
-/// The directory, in the user's cache, that holds this build's runtime.
-fn cached_runtime() -> Result<PathBuf> {
+/// The directory, in the user's cache, for what goes with this build's runtime.
+fn cache() -> Result<PathBuf> {
     let configured = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let cache = configured.or_else(|| Some(std::env::home_dir()?.join(".cache")));
     let cache = cache.ok_or_else(|| "there is no home directory to keep the runtime in".to_owned())?;
-    unpack_runtime(cache.join("oxfort").join(env!("RUNTIME_HASH")))
+    Ok(cache.join("oxfort").join(env!("RUNTIME_HASH")))
+}
+
+fn cached_runtime() -> Result<PathBuf> {
+    unpack_runtime(cache()?)
 }
 
 fn unpack_runtime(directory: PathBuf) -> Result<PathBuf> {
-    let library = directory.join(RUNTIME_FILE);
+    let library = directory.join(archive::FILE);
     if !library.metadata().is_ok_and(|metadata| metadata.len() == RUNTIME.len() as u64) {
         make_private_directory(&directory)?;
         files::write(&library, RUNTIME)?;
     }
     Ok(directory)
+}
+
+/// The directory that holds `ISO_Fortran_binding.h`.
+pub fn header_directory() -> Result<PathBuf> {
+    let directory = cache()?.join("include");
+    make_private_directory(&directory)?;
+    files::update(&directory.join("ISO_Fortran_binding.h"), HEADER)?;
+    Ok(directory)
+}
+
+fn cross_runtime(target: &Target) -> Result<PathBuf> {
+    let (name, directory) = (target.name, cache()?.join(target.name));
+    if directory.join(archive::FILE).exists() {
+        return Ok(directory);
+    }
+    let remedy = match target.runtime_triple {
+        Some(_) => format!("{}, then run `oxfort build-runtime --target={name}`", prerequisites(target)),
+        None => format!("procedures that need none can be compiled with -c, and linked by {}", target.tool("gcc")),
+    };
+    Err(format!("there is no runtime library for {name}: {remedy}").into())
+}
+
+fn prerequisites(target: &Target) -> String {
+    let (package, triple) = (target.toolchain_package, target.runtime_triple.unwrap_or(target.triple));
+    format!("install {package} (Debian's name) and Rust's library (`rustup target add {triple}`)")
+}
+
+/// `oxfort build-runtime`: builds the runtime for another target, and keeps it where a link looks for it.
+pub fn build_runtime(words: &[String]) -> Result<()> {
+    let target = flags::parse(words)?.codegen.target;
+    if target.is_host() {
+        return Err("the runtime for this machine is built in; name another with --target=".to_owned().into());
+    }
+    let (work, directory) = (files::scratch_directory()?, cache()?.join(target.name));
+    archive::build("cargo".as_ref(), "runtime", target, work.path()).map_err(|error| match target.runtime_triple {
+        Some(_) => format!("{error}; {}", prerequisites(target)),
+        None => error,
+    })?;
+    make_private_directory(&directory)?;
+    files::write(&directory.join(archive::FILE), &files::read(&work.path().join(archive::FILE))?)
 }
 
 fn make_private_directory(path: &Path) -> Result<()> {
@@ -48,11 +107,11 @@ fn make_private_directory(path: &Path) -> Result<()> {
 }
 
 /// For build tools that link with `cc` and name gfortran's library: the first directory makes that name lead to ours.
-pub fn search_directories() -> Result<[PathBuf; 2]> {
-    let runtime = cached_runtime()?;
+pub fn search_directories(target: &Target) -> Result<[PathBuf; 2]> {
+    let runtime = if target.is_host() { cached_runtime()? } else { cross_runtime(target)? };
     let aliases = runtime.join("aliases");
     make_private_directory(&aliases)?;
-    let script = format!("INPUT(\"{}\" -lm)\n", runtime.join(RUNTIME_FILE).display());
+    let script = format!("INPUT(\"{}\" -lm)\n", runtime.join(archive::FILE).display());
     files::update(&aliases.join("libgfortran.so"), script.as_bytes())?;
     Ok([aliases, runtime])
 }

@@ -5,6 +5,7 @@
 //! Invariants: an output appears whole or not at all, and none is left by a step that fails. A fault of the user's
 //! exits with 1, and a fault of the compiler's with 4.
 
+mod archive;
 mod compile;
 mod dependencies;
 mod driver;
@@ -65,6 +66,7 @@ fn execute() -> Result<i32> {
     let words = words.collect::<std::result::Result<Vec<_>, _>>()?;
     match words.split_first() {
         Some((verb, rest)) if verb == "run" => run::run(rest),
+        Some((verb, rest)) if verb == "build-runtime" => link::build_runtime(rest).map(|()| 0),
         _ => driver::drive(&flags::parse(&words)?).map(|()| 0),
     }
 }

@@ -7,6 +7,7 @@
 //! ! flags: -fwrapv              more flags, after the level
 //! ! with: parts/shapes.f90      files, Fortran or C, that are compiled first, one by one, and linked in
 //! ! env: NAME=value             the environment of the run
+//! ! only: x86_64                the machine whose features it tests, such as real(10)
 //! ! max-rss-mb: 300             the most memory that the run may take
 //! ! expect-runtime-error        the run must fail, not by a signal, and name this file on standard error
 //! ! remark: fused line 12       what `--explain` must say at `-O2`; `no-fused` for what it must not
@@ -31,13 +32,15 @@ fn main() {
     for path in ["run", "errors"].iter().flat_map(|folder| sources_under(&root.join(folder))) {
         let name = path.strip_prefix(&root).expect("it was found there").display().to_string();
         let case = Case { text: String::from_utf8_lossy(&fs::read(&path).expect("a case can be read")).into(), path };
+        let is_elsewhere = case.words("only").iter().any(|machine| !tested_target().starts_with(machine));
         if name.starts_with("errors") {
-            trials.push(Trial::test(name, move || case.is_rejected()));
+            trials.push(Trial::test(name, move || case.is_rejected()).with_ignored_flag(is_elsewhere));
             continue;
         }
         for level in ["-O0", "-O2"] {
             let case = case.clone();
-            trials.push(Trial::test(format!("{name} {level}"), move || case.runs(level)));
+            trials
+                .push(Trial::test(format!("{name} {level}"), move || case.runs(level)).with_ignored_flag(is_elsewhere));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
@@ -77,6 +80,22 @@ impl Finished {
 
 fn require(holds: bool, complaint: String) -> Result<(), Failed> {
     if holds { Ok(()) } else { Err(complaint.into()) }
+}
+
+/// `OXFORT_TEST_TARGET` names another machine to compile for.
+fn compiler() -> Command {
+    let mut command = limited(COMPILER);
+    command.arg(format!("--target={}", tested_target()));
+    command
+}
+
+fn tested_target() -> String {
+    std::env::var("OXFORT_TEST_TARGET").unwrap_or(target::HOST.name.into())
+}
+
+/// The words of `OXFORT_TEST_RUNNER`, such as an emulator or valgrind, go before the program.
+fn runner() -> Vec<String> {
+    std::env::var("OXFORT_TEST_RUNNER").unwrap_or_default().split_whitespace().map(String::from).collect()
 }
 
 fn limited(program: &str) -> Command {
@@ -119,7 +138,7 @@ impl Case {
         let companion = Some(self.path.with_extension("c")).filter(|path| path.exists());
         let compile = |(number, part): (usize, PathBuf)| {
             let object = format!("part{number}.o");
-            let mut command = limited(COMPILER);
+            let mut command = compiler();
             command.arg(level).args(self.words("flags")).args(["-c", "-o", &object]).arg(part);
             finish(&mut command, directory)?.succeeded("compiling a part").map(|_| object)
         };
@@ -129,7 +148,7 @@ impl Case {
     fn is_rejected(&self) -> Result<(), Failed> {
         let directory = tempfile::tempdir()?;
         self.compile_parts("-O0", directory.path())?;
-        let compiled = finish(limited(COMPILER).args(self.words("flags")).arg("-c").arg(&self.path), directory.path())?;
+        let compiled = finish(compiler().args(self.words("flags")).arg("-c").arg(&self.path), directory.path())?;
         require(
             compiled.status.code() == Some(1),
             format!("the compiler ended with {}\n{}", compiled.status, compiled.err),
@@ -146,7 +165,7 @@ impl Case {
     fn runs(&self, level: &str) -> Result<(), Failed> {
         let directory = tempfile::tempdir()?;
         let objects = self.compile_parts(level, directory.path())?;
-        let mut command = limited(COMPILER);
+        let mut command = compiler();
         command.args([level, "--explain"]).args(self.words("flags")).arg(&self.path).args(objects).args(["-o", "case"]);
         let compiled = finish(&mut command, directory.path())?.succeeded("the compiler")?;
         if level == "-O2" {
@@ -154,8 +173,7 @@ impl Case {
         }
 
         let settings = self.words("env");
-        let ran =
-            finish(limited("./case").envs(settings.iter().filter_map(|it| it.split_once('='))), directory.path())?;
+        let ran = finish(limited("env").args(settings).args(runner()).arg("./case"), directory.path())?;
         if self.text.lines().any(|line| line.starts_with("! expect-runtime-error")) {
             let is_caught =
                 ran.status.code().is_some_and(|code| (1..124).contains(&code)) && ran.err.contains(&*self.name());
@@ -165,7 +183,7 @@ impl Case {
         if let Ok(expected) = fs::read(self.path.with_extension("out")) {
             require(ran.out == expected, format!("the output differs:\n{}", String::from_utf8_lossy(&ran.out)))?;
         }
-        self.words("max-rss-mb").iter().try_for_each(|limit| {
+        self.words("max-rss-mb").iter().filter(|_| runner().is_empty()).try_for_each(|limit| {
             require(ran.peak_megabytes <= limit.parse()?, format!("the run took {} MB", ran.peak_megabytes))
         })
     }

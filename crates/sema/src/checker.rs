@@ -68,7 +68,7 @@ impl<'a> Checker<'a> {
         Checker {
             options,
             defaults,
-            fold_options: fold::Options { range_check: options.range_check },
+            fold_options: fold::Options { range_check: options.range_check, target: options.target },
             module_source: source,
             definitions,
             program: Program::default(),

@@ -5,6 +5,7 @@ use source::Standard;
 
 #[derive(Clone, Debug)]
 pub struct Options {
+    pub target: &'static target::Target,
     pub standard: Standard,
     /// Also the default logical kind.
     pub default_integer: Kind,
@@ -36,6 +37,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         Options {
+            target: target::HOST,
             standard: Standard::default(),
             default_integer: 4,
             default_real: 4,

@@ -3,17 +3,35 @@
 use crate::*;
 
 pub static LINUX: Target = Target {
+    name: "x86_64-linux-gnu",
     triple: "x86_64-unknown-linux-gnu",
-    baseline: "x86-64",
+    toolchain_package: "gcc-x86-64-linux-gnu",
+    runtime_triple: Some("x86_64-unknown-linux-gnu"),
+    machine: &MACHINE,
     classify,
-    features_of,
-    switches: SWITCHES,
+    real_kinds: REAL_KINDS,
+    c: CTypes { long_double: Some(10), ..LP64 },
+    quad_suffix: "f128",
     vector_libraries: &[
         VectorLibrary { letter: 'b', bytes: 16, enabled_by: &[] },
         VectorLibrary { letter: 'd', bytes: 32, enabled_by: &["avx2", "avx512f"] },
         VectorLibrary { letter: 'e', bytes: 64, enabled_by: &["avx512f"] },
     ],
 };
+
+pub static MACHINE: Machine = Machine {
+    backend: Backend::X86,
+    baseline: "x86-64",
+    processor: |name| Some(Processor { name, features: features_of(name)? }),
+    switches: SWITCHES,
+    real_constraint: 'x',
+    has_traps: true,
+    has_underflow_control: true,
+};
+
+pub const REAL_KINDS: &[u8] = &[4, 8, 10, 16];
+
+const TWO_FLOATS: Register = Register::Vector(Scalar::Real(4), 2);
 
 #[rustfmt::skip]
 const SWITCHES: &[&str] = &[
@@ -66,14 +84,8 @@ fn classify(arguments: &[Type], result: Option<&Type>) -> Convention {
 }
 
 fn classify_result(ty: &Type) -> Passing {
-    let extended = Register::Scalar(Scalar::Real(10));
-    match ty {
-        Type::Complex(10) => Passing::Registers(vec![(0, extended), (16, extended)]),
-        Type::Record { scalars, .. } if scalars[..] == [(0, Scalar::Real(10))] => {
-            Passing::Registers(vec![(0, extended)])
-        }
-        _ => unconstrained(ty),
-    }
+    let is_extended = matches!(ty, Type::Complex(10)) || ty.scalars()[..] == [(0, Scalar::Real(10))];
+    if is_extended && !matches!(ty, Type::Scalar(_)) { ty.separately() } else { unconstrained(ty) }
 }
 
 /// How many integer and vector registers it takes.
@@ -82,24 +94,19 @@ fn demand(register: Register) -> (usize, usize) {
         Register::Scalar(Scalar::Int(16)) => (2, 0),
         Register::Scalar(Scalar::Bool | Scalar::Int(_) | Scalar::Pointer) => (1, 0),
         Register::Scalar(Scalar::Real(10)) => (0, 0),
-        Register::Scalar(Scalar::Real(_)) | Register::TwoFloats => (0, 1),
+        Register::Scalar(Scalar::Real(_)) | Register::Vector(..) | Register::Array(..) => (0, 1),
     }
 }
 
 /// How an argument is passed while registers last.
 fn unconstrained(ty: &Type) -> Passing {
     match ty {
-        Type::Scalar(Scalar::Bool) => Passing::Direct(Extension::Zero),
-        Type::Scalar(Scalar::Int(1 | 2)) => Passing::Direct(Extension::Sign),
-        Type::Scalar(_) => Passing::Direct(Extension::None),
-        &Type::Complex(kind @ (4 | 8)) => {
-            eightbytes(2 * u64::from(kind), &[(0, Scalar::Real(kind)), (kind.into(), Scalar::Real(kind))])
-        }
-        Type::Complex(_) | Type::Record { size: 17.., .. } => Passing::Memory,
-        Type::Record { size, scalars } => match scalars[..] {
+        Type::Scalar(scalar) => Passing::Direct(Extension::up_to(2, *scalar)),
+        _ if ty.size() > 16 => Passing::Memory,
+        _ => match &ty.scalars()[..] {
             [(_, Scalar::Real(10))] => Passing::Memory,
-            [(_, wide @ (Scalar::Real(16) | Scalar::Int(16)))] => Passing::Registers(vec![(0, Register::Scalar(wide))]),
-            _ => eightbytes(*size, scalars),
+            [(_, Scalar::Real(16) | Scalar::Int(16))] => ty.separately(),
+            scalars => eightbytes(ty.size(), scalars),
         },
     }
 }
@@ -108,7 +115,7 @@ fn eightbytes(size: u64, scalars: &[(u64, Scalar)]) -> Passing {
     let register = |start: u64| {
         let inside = scalars.iter().filter(|(offset, _)| (start..start + 8).contains(offset));
         match inside.map(|&(_, scalar)| scalar).collect::<Vec<_>>()[..] {
-            [Scalar::Real(4), Scalar::Real(4)] => Register::TwoFloats,
+            [Scalar::Real(4), Scalar::Real(4)] => TWO_FLOATS,
             [alone @ (Scalar::Real(_) | Scalar::Pointer)] => Register::Scalar(alone),
             _ => Register::Scalar(Scalar::Int((size - start).min(8).next_power_of_two() as u8)),
         }
@@ -127,7 +134,7 @@ mod tests {
         let mut arguments = vec![Type::Scalar(DOUBLE); 7];
         arguments.extend([Type::Complex(8), Type::Complex(4)]);
         let passed = classify(&arguments, None).arguments;
-        assert_eq!(passed[7..], [Passing::Memory, Passing::Registers(vec![(0, Register::TwoFloats)])]);
+        assert_eq!(passed[7..], [Passing::Memory, Passing::Registers(vec![(0, TWO_FLOATS)])]);
     }
 
     #[test]

@@ -106,7 +106,7 @@ pub(super) const IEEE_ARITHMETIC: &[Row] = &[
 #[rustfmt::skip]
 pub(super) const IEEE_EXCEPTIONS: &[Row] = &[
     inquiry("ieee_support_flag", F2003, &[FLAG, MODEL], A_LOGICAL, Function(custom::always)),
-    inquiry("ieee_support_halting", F2003, &[FLAG], A_LOGICAL, Function(custom::always)),
+    inquiry("ieee_support_halting", F2003, &[FLAG], A_LOGICAL, Function(custom::ieee_support_halting)),
     elemental_subroutine("ieee_get_flag", F2003, &[FLAG, any("flag_value", BOOL).output()], Library),
     elemental_subroutine("ieee_set_flag", F2003, &[FLAG, any("flag_value", BOOL)], Library),
     elemental_subroutine("ieee_get_halting_mode", F2003, &[FLAG, any("halting", BOOL).output()], Library),

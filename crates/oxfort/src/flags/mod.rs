@@ -5,10 +5,14 @@ mod faults;
 mod language;
 mod speed;
 
+use target::Target;
+
 use crate::invocation::Invocation;
 
 /// How deep `@file` may name another.
 const MOST_RESPONSE_FILES: usize = 64;
+
+const TARGET: &str = "--target=";
 
 /// A value that a flag does not take.
 struct BadValue;
@@ -37,7 +41,12 @@ const TABLES: [&[Flag]; 4] = [driver::FLAGS, language::FLAGS, speed::FLAGS, faul
 
 pub fn parse(words: &[String]) -> Result<Invocation, String> {
     let mut invocation = Invocation::default();
-    let mut words = expand(words, 0)?.into_iter();
+    // What the other flags mean depends on the target, wherever it is named.
+    let (targets, words): (Vec<_>, Vec<_>) = expand(words, 0)?.into_iter().partition(|word| word.starts_with(TARGET));
+    if let Some(word) = targets.last() {
+        invocation.set_target(find_target(&word[TARGET.len()..])?);
+    }
+    let mut words = words.into_iter();
     let mut flags = Vec::new();
     while let Some(word) = words.next() {
         if word.starts_with('-') && word != "-" {
@@ -51,6 +60,13 @@ pub fn parse(words: &[String]) -> Result<Invocation, String> {
     invocation.sema.text = flags.join(" ");
     invocation.settle();
     Ok(invocation)
+}
+
+fn find_target(name: &str) -> Result<&'static Target, String> {
+    Target::named(name).ok_or_else(|| {
+        let row = |it: &&Target| format!("\n  {:22} with Debian's {}", it.name, it.toolchain_package);
+        format!("unknown target '{name}'; the targets are{}", target::ALL.iter().map(row).collect::<String>())
+    })
 }
 
 /// Puts the words of each `@file` in its place.

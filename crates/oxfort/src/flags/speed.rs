@@ -1,6 +1,7 @@
 //! Flags that choose the optimisations and the processor.
 
 use codegen::Level;
+use target::Backend;
 
 use super::Action::*;
 use super::{BadValue, Flag, choose, number, setter};
@@ -9,12 +10,13 @@ use crate::invocation::Invocation;
 #[rustfmt::skip]
 pub const FLAGS: &[Flag] = &[
     ("-O", Joined(optimize)),
-    ("-march=", Joined(setter!(|it, name| it.codegen.processor = processor(it, "-march=", name)?))),
+    ("-march=", Joined(setter!(|it, name| it.codegen.processor = Some(processor(it, "-march=", name)?)))),
+    ("-mcpu=", Joined(setter!(|it, name| it.codegen.processor = Some(processor(it, "-mcpu=", name)?)))),
     ("-mtune=", Joined(setter!(|it, name| it.codegen.tune = Some(processor(it, "-mtune=", name)?)))),
     ("-mtune=generic", Plain(|it| it.codegen.tune = Some("generic".into()))),
     ("-m", Joined(switch_extension)),
     ("-mprefer-vector-width=", Joined(setter!(|it, bits| it.codegen.preferred_vector_bits = choose(bits, WIDTHS)?))),
-    ("-mcmodel=", Joined(setter!(|it, model| it.codegen.large_data = choose(model, CODE_MODELS)?))),
+    ("-mcmodel=", Joined(code_model)),
     ("-m32", Refused),
     ("-ffast-math", Switch(|it, on| it.fast_math = Some(on))),
     ("-funsafe-math-optimizations", Switch(|it, on| it.fast_math = Some(on))),
@@ -70,14 +72,23 @@ fn optimize(invocation: &mut Invocation, name: &str) -> Result<(), BadValue> {
 
 fn processor(invocation: &mut Invocation, flag: &str, name: &str) -> Result<String, BadValue> {
     invocation.pass_to_cc(&[&[flag, name].concat()]);
-    (name == "native" || (invocation.codegen.target.features_of)(name).is_some()).then(|| name.into()).ok_or(BadValue)
+    let target = invocation.codegen.target;
+    (name == "native" && target.is_host() || (target.machine.processor)(name).is_some())
+        .then(|| name.into())
+        .ok_or(BadValue)
+}
+
+fn code_model(invocation: &mut Invocation, name: &str) -> Result<(), BadValue> {
+    invocation.codegen.large_data = choose(name, CODE_MODELS)?;
+    let is_available = !invocation.codegen.large_data || invocation.codegen.target.machine.backend == Backend::X86;
+    is_available.then_some(()).ok_or(BadValue)
 }
 
 fn switch_extension(invocation: &mut Invocation, word: &str) -> Result<(), BadValue> {
     let name = word.strip_prefix("no-").unwrap_or(word);
     invocation.codegen.features.push((name.into(), name == word));
     invocation.pass_to_cc(&[&format!("-m{word}")]);
-    invocation.codegen.target.switches.contains(&name).then_some(()).ok_or(BadValue)
+    invocation.codegen.target.machine.switches.contains(&name).then_some(()).ok_or(BadValue)
 }
 
 fn passes(names: &str) -> Result<Vec<String>, BadValue> {

@@ -86,14 +86,15 @@ impl<'a> Checker<'a> {
 
     fn with_kind(&mut self, like: Type, kind: i128, span: Span) -> Checked<Type> {
         let narrow = kind as Kind;
-        let (name, valid, ty): (_, &[i128], _) = match like {
-            Type::Integer(_) => ("INTEGER", &[1, 2, 4, 8, 16], Type::Integer(self.options.integer_kind(narrow))),
-            Type::Logical(_) => ("LOGICAL", &[1, 2, 4, 8, 16], Type::Logical(narrow)),
-            Type::Real(_) => ("REAL", &[4, 8, 10, 16], Type::Real(self.options.real_kind(narrow))),
-            Type::Complex(_) => ("COMPLEX", &[4, 8, 10, 16], Type::Complex(self.options.real_kind(narrow))),
-            _ => ("CHARACTER", &[1, 4], Type::Character(narrow)),
+        let (name, ty) = match like {
+            Type::Integer(_) => ("INTEGER", Type::Integer(self.options.integer_kind(narrow))),
+            Type::Logical(_) => ("LOGICAL", Type::Logical(narrow)),
+            Type::Real(_) => ("REAL", Type::Real(self.options.real_kind(narrow))),
+            Type::Complex(_) => ("COMPLEX", Type::Complex(self.options.real_kind(narrow))),
+            _ => ("CHARACTER", Type::Character(narrow)),
         };
-        if valid.contains(&kind) {
+        let valid = fold::model::kinds_of(self.options.target, ty);
+        if valid.iter().any(|&valid| i128::from(valid) == kind) {
             return Ok(ty);
         }
         let diagnostic = Diagnostic::error(span, format!("{name} has no kind {kind}"));

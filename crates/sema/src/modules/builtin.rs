@@ -16,14 +16,26 @@ type Constants = &'static [(&'static str, i128)];
 
 #[rustfmt::skip]
 const C_KINDS: Constants = &[
-    ("c_int", 4), ("c_short", 2), ("c_long", 8), ("c_long_long", 8), ("c_signed_char", 1), ("c_size_t", 8),
+    ("c_int", 4), ("c_short", 2), ("c_long_long", 8), ("c_signed_char", 1), ("c_size_t", 8),
     ("c_int8_t", 1), ("c_int16_t", 2), ("c_int32_t", 4), ("c_int64_t", 8), ("c_int128_t", 16),
     ("c_int_least8_t", 1), ("c_int_least16_t", 2), ("c_int_least32_t", 4), ("c_int_least64_t", 8),
-    ("c_int_least128_t", 16), ("c_int_fast8_t", 1), ("c_int_fast16_t", 8), ("c_int_fast32_t", 8),
+    ("c_int_least128_t", 16), ("c_int_fast8_t", 1),
     ("c_int_fast64_t", 8), ("c_int_fast128_t", 16), ("c_intmax_t", 8), ("c_intptr_t", 8), ("c_ptrdiff_t", 8),
-    ("c_float", 4), ("c_double", 8), ("c_long_double", 10), ("c_float128", 16), ("c_float_complex", 4),
-    ("c_double_complex", 8), ("c_long_double_complex", 10), ("c_float128_complex", 16), ("c_bool", 1), ("c_char", 1),
+    ("c_float", 4), ("c_double", 8), ("c_float128", 16), ("c_float_complex", 4),
+    ("c_double_complex", 8), ("c_float128_complex", 16), ("c_bool", 1), ("c_char", 1),
 ];
+
+/// -4 says that no real kind interoperates (F2018 18.2.2).
+fn varying_c_kinds(c: &target::CTypes) -> [(&'static str, i128); 5] {
+    let long_double = c.long_double.map_or(-4, i128::from);
+    [
+        ("c_long", c.long.into()),
+        ("c_int_fast16_t", c.fast[0].into()),
+        ("c_int_fast32_t", c.fast[1].into()),
+        ("c_long_double", long_double),
+        ("c_long_double_complex", long_double),
+    ]
+}
 
 #[rustfmt::skip]
 const C_CHARACTERS: &[(&str, u8)] = &[
@@ -44,12 +56,8 @@ const ENVIRONMENT: Constants = &[
     ("initial_team", 0), ("parent_team", 1), ("current_team", 2),
 ];
 
-const KIND_LISTS: &[(&str, &[i128])] = &[
-    ("character_kinds", &[1, 4]),
-    ("integer_kinds", &[1, 2, 4, 8, 16]),
-    ("logical_kinds", &[1, 2, 4, 8, 16]),
-    ("real_kinds", &[4, 8, 10, 16]),
-];
+const KIND_LISTS: &[(&str, &[i128])] =
+    &[("character_kinds", &[1, 4]), ("integer_kinds", &[1, 2, 4, 8, 16]), ("logical_kinds", &[1, 2, 4, 8, 16])];
 
 const IMAGE_TYPES: &[(&str, Builtin)] = &[
     ("event_type", Builtin::Event),
@@ -165,6 +173,7 @@ impl Checker<'_> {
 
     fn iso_c_binding(&mut self, module: ModuleId) {
         self.provide_constants(module, Type::Integer(self.defaults.integer), C_KINDS);
+        self.provide_constants(module, Type::Integer(self.defaults.integer), &varying_c_kinds(&self.options.target.c));
         for &(name, code) in C_CHARACTERS {
             let value = ExprKind::Constant(Value::Character([code].into()));
             let character = Expr { length: Some(1), ..Expr::scalar(value, Type::Character(1), Span::default()) };
@@ -185,6 +194,8 @@ impl Checker<'_> {
         self.provide_constants(module, integer, ENVIRONMENT);
         self.provide_constants(module, integer, &[("numeric_storage_size", 8 * i128::from(self.defaults.integer))]);
         self.provide_lists(module, integer, KIND_LISTS);
+        let real_kinds: Vec<_> = self.options.target.real_kinds.iter().map(|&kind| kind.into()).collect();
+        self.provide_lists(module, integer, &[("real_kinds", &real_kinds)]);
         for &(name, builtin) in IMAGE_TYPES {
             let ty = self.provide_type(module, name, &[8], Some(if builtin == Builtin::Team { -1 } else { 0 }));
             self.program.types[ty].builtin = Some(builtin);

@@ -14,7 +14,12 @@ use crate::type_info::TypeInfo;
 pub const MAGIC: &str = "oxfort module";
 
 /// Raise the number with any change to a type that a record holds, or to the records of an intrinsic module.
-pub const FIRST_LINE: &str = "oxfort module, format 1\n";
+pub const VERSION: &str = "oxfort module, format 2, for ";
+
+/// Kinds and constants follow the target, so a file serves only one.
+pub fn first_line(target: &target::Target) -> String {
+    format!("{VERSION}{}\n", target.name)
+}
 
 pub fn checksum(bytes: &[u8]) -> u64 {
     xxhash_rust::xxh3::xxh3_64(bytes)

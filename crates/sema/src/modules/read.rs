@@ -7,7 +7,7 @@ use hir::{BlockKind, DerivedType, Object, Procedure, Storage, StorageBlock, Type
 use source::{Diagnostic, Span};
 use syntax::ast::{Access, Ident, Name};
 
-use super::format::{Directory, FIRST_LINE, MAGIC, Place, Record, Reference, StoredEntity, checksum};
+use super::format::{Directory, MAGIC, Place, Record, Reference, StoredEntity, VERSION, checksum, first_line};
 use super::{Handle, ModuleId, Modules, Origin, file_name};
 use crate::checker::{Checked, Checker, Reported};
 use crate::relocate::{Index, Relocate};
@@ -35,9 +35,10 @@ impl ModuleFile {
 }
 
 /// The checksum, the directory, and where the records start.
-fn open(bytes: &[u8]) -> Result<(u64, Directory, usize), &'static str> {
-    let Some(rest) = bytes.strip_prefix(FIRST_LINE.as_bytes()) else {
+fn open(bytes: &[u8], target: &target::Target) -> Result<(u64, Directory, usize), &'static str> {
+    let Some(rest) = bytes.strip_prefix(first_line(target).as_bytes()) else {
         return Err(match bytes {
+            _ if bytes.starts_with(VERSION.as_bytes()) => "was written for another target",
             _ if bytes.starts_with(MAGIC.as_bytes()) => "was written by another version of oxfort",
             _ if bytes.starts_with(&GZIP_MAGIC) || bytes.starts_with(b"GFORTRAN") => "was written by gfortran",
             _ => "was not written by oxfort",
@@ -70,7 +71,8 @@ impl<'a> Checker<'a> {
 
     fn install_module(&mut self, ident: &Ident, path: PathBuf, bytes: Vec<u8>) -> Checked<ModuleId> {
         let span = ident.span;
-        let (hash, directory, records_start) = open(&bytes).map_err(|fault| self.unusable(&path, span, fault))?;
+        let (hash, directory, records_start) =
+            open(&bytes, self.options.target).map_err(|fault| self.unusable(&path, span, fault))?;
         if directory.name != ident.name {
             return Err(self.unusable(&path, span, &format!("holds the module `{}`", directory.name)));
         }

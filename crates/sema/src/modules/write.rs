@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use source::Span;
 
-use super::format::{Dependency, Directory, Export, FIRST_LINE, Place, Record, Reference, StoredEntity, checksum};
+use super::format::{Dependency, Directory, Export, Place, Record, Reference, StoredEntity, checksum, first_line};
 use super::{Handle, ModuleId, Origin, file_name};
 use crate::checker::{Checked, Checker};
 use crate::relocate::{Index, Relocate};
@@ -24,7 +24,7 @@ impl Checker<'_> {
         let hash = contents.as_deref().map_or(0, checksum);
         self.modules.all[module].hash = Some(hash);
         let Some(contents) = contents else { return };
-        let bytes = [FIRST_LINE.as_bytes(), &hash.to_le_bytes(), &contents].concat();
+        let bytes = [first_line(self.options.target).as_bytes(), &hash.to_le_bytes(), &contents].concat();
         let scope = &self.scopes[self.modules.all[module].scope];
         if scope.specification.has_separate_procedures && !scope.name.contains('@') {
             self.modules.written.push((format!("{}.smod", scope.name), bytes.clone()));
