@@ -287,10 +287,7 @@ fn read_value(unit: &Unit, field: Range<usize>, item: Scalar, edit: Edit) -> Res
     let converted = convert(text).or_else(|_| {
         let zeros = unit.modes.blank == Blank::Zero && !text.iter().any(|byte| b"nN".contains(byte));
         let replace = |&byte: &u8| if byte == b' ' || byte == b'\t' { zeros.then_some(b'0') } else { Some(byte) };
-        match text.iter().filter_map(replace).collect::<Vec<_>>().as_slice() {
-            b"+" | b"-" if text.len() > 1 => convert(b""),
-            packed => convert(packed),
-        }
+        convert(&text.iter().filter_map(replace).collect::<Vec<_>>())
     });
     converted.map_err(|invalid| match (invalid, edit.code) {
         (_, Code::L) => error::Code::ReadValue.because("Bad value during logical read"),

@@ -37,13 +37,13 @@ struct Exponent {
 }
 
 impl Exponent {
-    /// F2023 table 13.1. In a field of any width the letter always stays.
-    fn new(letter: u8, value: i32, digits: Option<u32>, any_width: bool) -> Exponent {
+    /// F2023 table 13.1.
+    fn new(letter: u8, value: i32, digits: Option<u32>) -> Exponent {
         let needed = Exponent::needed(value);
         let (letter, digits) = match digits {
             Some(0) => (Some(letter), needed),
             Some(digits) => (Some(letter), digits as usize),
-            None if any_width || needed <= 2 => (Some(letter), needed.max(2)),
+            None if needed <= 2 => (Some(letter), 2),
             None => (None, 3),
         };
         Exponent { letter, value, digits }
@@ -101,7 +101,7 @@ impl Number {
     fn scientific(value: Real, decimal: Decimal, point: i32, places: i32, edit: Edit) -> Number {
         let power = if decimal.digits().is_empty() { 0 } else { decimal.exponent - point };
         let letter = if edit.code == Code::D { b'D' } else { b'E' };
-        let exponent = Some(Exponent::new(letter, power, edit.exponent, edit.width == Some(0)));
+        let exponent = Some(Exponent::new(letter, power, edit.exponent));
         Number { exponent, ..Number::new(value, decimal, point, places) }
     }
 
@@ -176,8 +176,7 @@ impl Number {
         if length > field.len()
             || self.exponent.is_some_and(|exponent| Exponent::needed(exponent.value) > exponent.digits)
         {
-            let stars = if field.len() > self.trailing { field.len() - self.trailing } else { field.len() };
-            field[..stars].fill(b'*');
+            field.fill(b'*');
             return Ok(());
         }
         let start = field.len() - length;
@@ -256,7 +255,7 @@ fn hexadecimal(unit: &mut Unit, value: Real, edit: Edit, width: usize) -> Result
         (mantissa, power) = (mantissa >> 1, power + 1);
     }
     let digits = format!("{mantissa:031X}").into_bytes();
-    let exponent = Exponent::new(b'P', power, edit.exponent.or(Some(0)), true);
+    let exponent = Exponent::new(b'P', power, edit.exponent.or(Some(0)));
     let mut text: Vec<_> =
         unit.modes.sign_of(value.negative).into_iter().chain([b'0', b'X', digits[0], unit.modes.point()]).collect();
     let start = text.len();
@@ -284,7 +283,10 @@ pub fn real(unit: &mut Unit, item: Scalar, mut edit: Edit) -> Result {
     if value.class != Class::Finite {
         return special(unit, value, width);
     }
-    let number = match edit.code {
+    if width == 0 && edit.code != Code::EX {
+ edit.exponent = edit.exponent.or(Some(natural.exponent_digits));
+}
+let number = match edit.code {
         Code::F => Number::fixed(value, digits, modes),
         Code::ES => {
             let decimal = Decimal::new(value, Precision::Significant(digits.saturating_add(1)), modes.round);
@@ -298,7 +300,7 @@ pub fn real(unit: &mut Unit, item: Scalar, mut edit: Edit) -> Result {
                 value,
                 natural.digits,
                 shown,
-                Edit { exponent: Some(natural.exponent_digits), ..edit },
+                edit,
                 modes,
             )?
         }
