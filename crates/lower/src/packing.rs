@@ -1,11 +1,12 @@
 //! Copy-in and copy-out, for an array that has to be contiguous and may not be. The copy is shallow.
 
 use abi::{descriptor as field, entry};
+use hir::{ArraySpec, Attributes, Object};
 use ir::array::Purpose;
-use ir::{Argument, Expr, INDEX};
+use ir::{Argument, Expr, INDEX, Place};
 
 use crate::Lowerer;
-use crate::descriptor::dimension_field;
+use crate::descriptor::{dimension_field, has_explicit_bounds};
 use crate::emit::int;
 use crate::view::{View, fits_register};
 
@@ -61,6 +62,27 @@ impl<'a> Lowerer<'a> {
                 this.store(stride.clone(), stride.load() * this.convert(INDEX, field(field::EXTENT).load()));
             });
             packed.assumed_rank = Some(descriptor);
+        }
+        packed
+    }
+
+    /// C may give a strided descriptor for a dummy that has to be contiguous, so the procedure makes its own copy
+    /// (F2018 18.3.6). A dummy of explicit shape may be given one of any rank.
+    pub fn packed_from_c(
+        &mut self,
+        descriptor: &Place,
+        dummy: &Object,
+        length: Option<Expr>,
+        data: ir::ObjectId,
+    ) -> View<'a> {
+        let shape = if has_explicit_bounds(dummy) { ArraySpec::AssumedRank } else { dummy.shape.clone() };
+        let strided = Object { shape, attributes: dummy.attributes - Attributes::CONTIGUOUS, ..dummy.clone() };
+        let view = self.described(descriptor, &strided, length, data);
+        let view = self.pin(view);
+        let packed = self.packed(view.clone(), false);
+        if !dummy.is_intent_in() {
+            let packed = packed.clone();
+            self.defer(move |this| this.unpack(&view, &packed));
         }
         packed
     }

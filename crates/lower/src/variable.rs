@@ -193,7 +193,7 @@ impl<'a> Lowerer<'a> {
             _ => self.named_place(id, Origin::Dummy, value),
         };
         let operand = match passing {
-            Passing::Descriptor if !object.is_indirect() => self.described_dummy(object, place).into(),
+            Passing::Descriptor if !object.is_indirect() => self.described_dummy(procedure, object, place).into(),
             Passing::Descriptor if object.ty.is_character() && layout::holding(object) == Holding::Address => {
                 let size = field_of(&place, abi::descriptor::ELEMENT_SIZE, INDEX).load();
                 let length = self.hold(Element { ty: object.ty, size, table: None }.length());
@@ -205,12 +205,17 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A dummy that is neither a pointer nor allocatable. Its descriptor is read once, here.
-    fn described_dummy(&mut self, object: &'a Object, place: Place) -> View<'a> {
+    fn described_dummy(&mut self, procedure: &hir::Procedure, object: &'a Object, place: Place) -> View<'a> {
         let (data, length) = (place.object, self.declared_length(object, None));
         let descriptor =
             Place { object: self.function.body.new_object(Origin::Dummy), content: Content::Bytes, ..place };
-        let view = self.described(&descriptor, object, length, data);
-        let mut view = self.pin(view);
+        let is_dense = object.has(Attributes::CONTIGUOUS) || has_explicit_bounds(object);
+        let mut view = if procedure.is_bind_c && is_dense {
+            self.packed_from_c(&descriptor, object, length, data)
+        } else {
+            let view = self.described(&descriptor, object, length, data);
+            self.pin(view)
+        };
         if let ArraySpec::AssumedShape(lowers) = &object.shape {
             for (dimension, lower) in view.dimensions.iter_mut().zip(lowers) {
                 dimension.lower = self.scoped(|this| this.held_index(lower));

@@ -3,6 +3,8 @@
 #ifndef ISO_FORTRAN_BINDING_H
 #define ISO_FORTRAN_BINDING_H
 
+#include <float.h>
+#include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -71,31 +73,33 @@ typedef struct CFI_cdesc_t {
 #define CFI_type_cfunptr 8
 #define CFI_type_other (-1)
 
-#define OXFORT_TYPE(category, kind) (CFI_type_##category + ((int)(kind) << CFI_type_kind_shift))
-#define OXFORT_INTEGER(type) OXFORT_TYPE(Integer, sizeof(type))
-#define OXFORT_LONG_DOUBLE_KIND (__LDBL_MANT_DIG__ == 64 ? 10 : sizeof(long double))
+/* Each code is a constant that the preprocessor can test. */
+#define OXFORT_TYPE(category, kind) (CFI_type_##category + ((kind) << CFI_type_kind_shift))
+#define OXFORT_INTEGER(max) OXFORT_TYPE(Integer, (max) > INT32_MAX ? 8 : (max) > INT16_MAX ? 4 : (max) > INT8_MAX ? 2 : 1)
+#define OXFORT_LONG_DOUBLE(category) \
+    (LDBL_MANT_DIG == 64 ? OXFORT_TYPE(category, 10) : LDBL_MANT_DIG == 113 ? OXFORT_TYPE(category, 16) : -2)
 
-#define CFI_type_signed_char OXFORT_INTEGER(signed char)
-#define CFI_type_short OXFORT_INTEGER(short)
-#define CFI_type_int OXFORT_INTEGER(int)
-#define CFI_type_long OXFORT_INTEGER(long)
-#define CFI_type_long_long OXFORT_INTEGER(long long)
-#define CFI_type_size_t OXFORT_INTEGER(size_t)
-#define CFI_type_intmax_t OXFORT_INTEGER(intmax_t)
-#define CFI_type_intptr_t OXFORT_INTEGER(intptr_t)
-#define CFI_type_ptrdiff_t OXFORT_INTEGER(ptrdiff_t)
-#define CFI_type_int8_t OXFORT_INTEGER(int8_t)
-#define CFI_type_int16_t OXFORT_INTEGER(int16_t)
-#define CFI_type_int32_t OXFORT_INTEGER(int32_t)
-#define CFI_type_int64_t OXFORT_INTEGER(int64_t)
-#define CFI_type_int_least8_t OXFORT_INTEGER(int_least8_t)
-#define CFI_type_int_least16_t OXFORT_INTEGER(int_least16_t)
-#define CFI_type_int_least32_t OXFORT_INTEGER(int_least32_t)
-#define CFI_type_int_least64_t OXFORT_INTEGER(int_least64_t)
-#define CFI_type_int_fast8_t OXFORT_INTEGER(int_fast8_t)
-#define CFI_type_int_fast16_t OXFORT_INTEGER(int_fast16_t)
-#define CFI_type_int_fast32_t OXFORT_INTEGER(int_fast32_t)
-#define CFI_type_int_fast64_t OXFORT_INTEGER(int_fast64_t)
+#define CFI_type_signed_char OXFORT_INTEGER(SCHAR_MAX)
+#define CFI_type_short OXFORT_INTEGER(SHRT_MAX)
+#define CFI_type_int OXFORT_INTEGER(INT_MAX)
+#define CFI_type_long OXFORT_INTEGER(LONG_MAX)
+#define CFI_type_long_long OXFORT_INTEGER(LLONG_MAX)
+#define CFI_type_size_t OXFORT_INTEGER(PTRDIFF_MAX)
+#define CFI_type_intmax_t OXFORT_INTEGER(INTMAX_MAX)
+#define CFI_type_intptr_t OXFORT_INTEGER(INTPTR_MAX)
+#define CFI_type_ptrdiff_t OXFORT_INTEGER(PTRDIFF_MAX)
+#define CFI_type_int8_t OXFORT_INTEGER(INT8_MAX)
+#define CFI_type_int16_t OXFORT_INTEGER(INT16_MAX)
+#define CFI_type_int32_t OXFORT_INTEGER(INT32_MAX)
+#define CFI_type_int64_t OXFORT_INTEGER(INT64_MAX)
+#define CFI_type_int_least8_t OXFORT_INTEGER(INT_LEAST8_MAX)
+#define CFI_type_int_least16_t OXFORT_INTEGER(INT_LEAST16_MAX)
+#define CFI_type_int_least32_t OXFORT_INTEGER(INT_LEAST32_MAX)
+#define CFI_type_int_least64_t OXFORT_INTEGER(INT_LEAST64_MAX)
+#define CFI_type_int_fast8_t OXFORT_INTEGER(INT_FAST8_MAX)
+#define CFI_type_int_fast16_t OXFORT_INTEGER(INT_FAST16_MAX)
+#define CFI_type_int_fast32_t OXFORT_INTEGER(INT_FAST32_MAX)
+#define CFI_type_int_fast64_t OXFORT_INTEGER(INT_FAST64_MAX)
 #define CFI_type_int128_t OXFORT_TYPE(Integer, 16)
 #define CFI_type_int_least128_t OXFORT_TYPE(Integer, 16)
 #define CFI_type_int_fast128_t OXFORT_TYPE(Integer, 16)
@@ -104,11 +108,11 @@ typedef struct CFI_cdesc_t {
 #define CFI_type_ucs4_char OXFORT_TYPE(Character, 4)
 #define CFI_type_float OXFORT_TYPE(Real, 4)
 #define CFI_type_double OXFORT_TYPE(Real, 8)
-#define CFI_type_long_double OXFORT_TYPE(Real, OXFORT_LONG_DOUBLE_KIND)
+#define CFI_type_long_double OXFORT_LONG_DOUBLE(Real)
 #define CFI_type_float128 OXFORT_TYPE(Real, 16)
 #define CFI_type_float_Complex OXFORT_TYPE(Complex, 4)
 #define CFI_type_double_Complex OXFORT_TYPE(Complex, 8)
-#define CFI_type_long_double_Complex OXFORT_TYPE(Complex, OXFORT_LONG_DOUBLE_KIND)
+#define CFI_type_long_double_Complex OXFORT_LONG_DOUBLE(Complex)
 #define CFI_type_float128_Complex OXFORT_TYPE(Complex, 16)
 
 void *CFI_address(const CFI_cdesc_t *dv, const CFI_index_t subscripts[]);

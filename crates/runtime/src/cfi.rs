@@ -110,7 +110,7 @@ unsafe extern "C" fn establish(
         (0..=Attribute::Other as i8).contains(&attribute) => INVALID_ATTRIBUTE,
         base.is_null() || attribute != Attribute::Allocatable as i8 => BASE_ADDRESS_NOT_NULL,
         ty.category != Category::Other || type_code == Category::Other as i16 => INVALID_TYPE,
-        element_size as isize > 0 || (length == 0 && ty.category == Category::Character) => INVALID_ELEMENT_LENGTH,
+        element_size as isize > 0 => INVALID_ELEMENT_LENGTH,
         !shaped || (!extents.is_null() && elements(extents, rank.into()).iter().all(|&extent| extent >= 0))
             => INVALID_EXTENT,
     }
@@ -196,6 +196,7 @@ unsafe extern "C" fn set_pointer(result: Option<Array>, source: Option<Array>, l
         result.header().rank == source.header().rank => INVALID_RANK,
         result.header().type_code == source.header().type_code => INVALID_TYPE,
         !source.base().is_null() || is(source, Attribute::Pointer) => BASE_ADDRESS_NULL,
+        source.base().is_null() || source.dimensions().iter().all(|it| it.extent >= 0) => INVALID_EXTENT,
     }
     result.header().base = source.base();
     for index in 0..source.dimensions().len() {

@@ -72,10 +72,10 @@ struct Parameter {
 }
 
 fn declared(batch: &Batch, &Argument { ty, mode, key }: &Argument) -> Parameter {
-    let (c, value) = (&batch.types[ty].c, format!("make{ty}({key})"));
+    let c = &batch.types[ty].c;
     let (star, actual) = match mode {
-        Mode::Value | Mode::Optional { .. } => ("", value),
-        Mode::Reference | Mode::String => ("*", format!("({c}[]) {{{value}}}")),
+        Mode::Value | Mode::Optional { .. } => ("", format!("v{key}")),
+        Mode::Reference | Mode::String => ("*", format!("&v{key}")),
     };
     let is_absent = mode == Mode::Optional { is_present: false };
     let statement = if is_absent { String::new() } else { format!("check{ty}({star}a{key}, \"C\", {key});") };
@@ -122,11 +122,13 @@ fn ends(batch: &Batch, signature: &Signature) -> String {
     let list = |part: fn(&Parameter) -> &str, between| parameters.iter().map(part).collect::<Vec<_>>().join(between);
     let (formals, actuals) = (list(|it| &it.declaration, ", "), list(|it| &it.actual, ", "));
     let (number, statements) = (signature.number, list(|it| &it.statement, "\n  "));
+    let define = |&Argument { ty, key, .. }: &Argument| format!("{} v{key} = make{ty}({key});\n  ", batch.types[ty].c);
+    let values: String = signature.arguments.iter().map(define).collect();
     let suffix = format!("{number}{}", if signature.is_bind_c { "" } else { "_" });
     format!(
         "{returned} relay{suffix}({formals});\n\
          {returned} callee{suffix}({formals}) {{\n  signatures++;\n  {statements}\n  {leave}\n}}\n\
          static void drive{number}(void) {{\n  onward = (void (*)(void)) callee{suffix};\n  \
-         {before} relay{suffix}({actuals});\n  {after}\n}}\n"
+         {values}{before} relay{suffix}({actuals});\n  {after}\n}}\n"
     )
 }
