@@ -121,7 +121,8 @@ impl<'a> Writer<'a, '_> {
             _ => ty.scalar_size(),
         };
         let alignment = if attribute == "byval" { alignment.max(8) } else { alignment.max(1) };
-        format!("ptr {attribute}([{} x i8]) align {alignment}", ty.size(self.unit.module))
+        // Given a bare array, the POWER back end would ignore the alignment.
+        format!("ptr {attribute}({{[{} x i8]}}) align {alignment}", ty.size(self.unit.module))
     }
 
     /// Room for a `ty`, and for registers that reach past its end.

@@ -75,7 +75,7 @@ fn declared(batch: &Batch, &Argument { ty, mode, key }: &Argument) -> Parameter 
     let c = &batch.types[ty].c;
     let (star, actual) = match mode {
         Mode::Value | Mode::Optional { .. } => ("", format!("v{key}")),
-        Mode::Reference | Mode::String => ("*", format!("&v{key}")),
+        Mode::Reference | Mode::String => ("*", format!("({c} *) &v{key}")),
     };
     let is_absent = mode == Mode::Optional { is_present: false };
     let statement = if is_absent { String::new() } else { format!("check{ty}({star}a{key}, \"C\", {key});") };
@@ -122,7 +122,10 @@ fn ends(batch: &Batch, signature: &Signature) -> String {
     let list = |part: fn(&Parameter) -> &str, between| parameters.iter().map(part).collect::<Vec<_>>().join(between);
     let (formals, actuals) = (list(|it| &it.declaration, ", "), list(|it| &it.actual, ", "));
     let (number, statements) = (signature.number, list(|it| &it.statement, "\n  "));
-    let define = |&Argument { ty, key, .. }: &Argument| format!("{} v{key} = make{ty}({key});\n  ", batch.types[ty].c);
+    // gcc 12 for POWER crashes on some records unless it has to load them from memory.
+    let define = |&Argument { ty, key, .. }: &Argument| {
+        format!("static volatile {} v{key}; v{key} = make{ty}({key});\n  ", batch.types[ty].c)
+    };
     let values: String = signature.arguments.iter().map(define).collect();
     let suffix = format!("{number}{}", if signature.is_bind_c { "" } else { "_" });
     format!(

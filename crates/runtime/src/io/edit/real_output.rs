@@ -284,9 +284,9 @@ pub fn real(unit: &mut Unit, item: Scalar, mut edit: Edit) -> Result {
         return special(unit, value, width);
     }
     if width == 0 && edit.code != Code::EX {
- edit.exponent = edit.exponent.or(Some(natural.exponent_digits));
-}
-let number = match edit.code {
+        edit.exponent = edit.exponent.or(Some(natural.exponent_digits));
+    }
+    let number = match edit.code {
         Code::F => Number::fixed(value, digits, modes),
         Code::ES => {
             let decimal = Decimal::new(value, Precision::Significant(digits.saturating_add(1)), modes.round);
@@ -296,13 +296,7 @@ let number = match edit.code {
         Code::EX => return hexadecimal(unit, value, edit, width),
         Code::G if width == 0 && digits == 0 => {
             let shown = natural.digits - i32::from(modes.scale > 0);
-            Number::general(
-                value,
-                natural.digits,
-                shown,
-                edit,
-                modes,
-            )?
+            Number::general(value, natural.digits, shown, edit, modes)?
         }
         Code::G => Number::general(value, digits, digits, edit, modes)?,
         _ => Number::scaled(value, digits, edit, modes)?,
