@@ -41,6 +41,8 @@ pub struct Writer<'a, 'unit> {
     pub result_address: Option<Operand<'a>>,
     /// `None` after a terminator.
     pub current: Option<BasicBlock>,
+    /// Inside a branch that is seldom taken.
+    is_cold: bool,
     slots: SecondaryMap<SlotId, Option<Operand<'a>>>,
     jumped_to: EntitySet<LabelId>,
     allocas: String,
@@ -96,6 +98,7 @@ impl<'a, 'unit> Writer<'a, 'unit> {
             access_group: None,
             result_address: None,
             current: None,
+            is_cold: false,
             slots: SecondaryMap::new(),
             jumped_to,
             allocas: String::new(),
@@ -167,6 +170,7 @@ impl<'a, 'unit> Writer<'a, 'unit> {
     }
 
     fn block(&mut self, block: &'a [Stmt]) {
+        let was_cold = self.is_cold;
         for stmt in block {
             if self.current.is_none() && !matches!(stmt, Stmt::Label(_) | Stmt::Source(_)) {
                 if !has_label(std::slice::from_ref(stmt)) {
@@ -177,6 +181,7 @@ impl<'a, 'unit> Writer<'a, 'unit> {
             }
             self.stmt(stmt);
         }
+        self.is_cold = was_cold;
     }
 
     fn stmt(&mut self, stmt: &'a Stmt) {
@@ -191,6 +196,7 @@ impl<'a, 'unit> Writer<'a, 'unit> {
                 effect!(self, "call void asm sideeffect \"\", \"r,~{{memory}}\"({address})");
             }
             Stmt::Transfer(_) => {}
+            Stmt::Unlikely => self.is_cold = true,
             Stmt::Call(call) => self.call(call),
             Stmt::If(condition, then, otherwise) => self.conditional(condition, then, otherwise),
             Stmt::Loop(counted) => self.counted_loop(counted),
@@ -272,16 +278,21 @@ impl<'a, 'unit> Writer<'a, 'unit> {
         }
         effect!(self, "{next} = add nuw nsw i64 {index}, 1");
         let is_done = value!(self, "icmp eq i64 {next}, {count}");
-        let properties = group.map_or(String::new(), |group| {
-            let node = self.unit.metadata.next();
-            self.unit
-                .metadata
-                .add(format_args!("distinct !{{!{node},!{{!\"llvm.loop.parallel_accesses\",!{group}}}}}"));
-            format!(", !llvm.loop !{node}")
-        });
+        let properties = self.loop_properties(group);
         effect!(self, "br i1 {is_done}, label {exit}, label {head}{properties}");
         self.current = None;
         self.begin(exit);
+    }
+
+    fn loop_properties(&mut self, access_group: Option<u32>) -> String {
+        let properties = match access_group {
+            _ if self.is_cold => r#"!{!"llvm.loop.isvectorized",i32 1},!{!"llvm.loop.unroll.disable"}"#.into(),
+            Some(group) => format!(r#"!{{!"llvm.loop.parallel_accesses",!{group}}}"#),
+            None => return String::new(),
+        };
+        let node = self.unit.metadata.next();
+        self.unit.metadata.add(format_args!("distinct !{{!{node},{properties}}}"));
+        format!(", !llvm.loop !{node}")
     }
 
     fn switch(&mut self, selector: &'a Expr, cases: &[(i128, i128, LabelId)], default: LabelId) {

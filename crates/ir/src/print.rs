@@ -127,6 +127,7 @@ impl Display for Stmt {
             Stmt::Switch(selector, cases, default) => write!(out, "switch {selector} {cases:?} else {default}"),
             Stmt::Return(result) => write!(out, "return {}", List(result.as_slice())),
             Stmt::Unreachable => write!(out, "unreachable"),
+            Stmt::Unlikely => write!(out, "unlikely"),
             Stmt::Define(array, definition) => write!(out, "{array} = {definition}"),
             Stmt::Element(value, array, indices) => write!(out, "{value} = {array}({})", List(indices)),
             Stmt::Release(array) => write!(out, "release {array}"),

@@ -39,6 +39,8 @@ pub enum Stmt {
     Switch(Expr, Vec<(i128, i128, LabelId)>, LabelId),
     Return(Option<Expr>),
     Unreachable,
+    /// First in a branch that is seldom taken, and so is not worth making fast.
+    Unlikely,
 
     // Array form only.
     Define(ArrayId, Box<Definition>),

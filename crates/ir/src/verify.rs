@@ -106,6 +106,7 @@ impl Verifier<'_> {
         stmt.parts(&mut |part| self.part(part));
         match stmt {
             Stmt::Source(_) | Stmt::Forever(_) | Stmt::Goto(_) | Stmt::Switch(..) | Stmt::Unreachable => {}
+            Stmt::Unlikely => {}
             Stmt::Let(value, expr) => self.expect(expr, self.body.values[*value]),
             Stmt::Store(place, expr) => self.expect(expr, place.ty),
             Stmt::Copy { bytes, .. } => self.expect(bytes, INDEX),

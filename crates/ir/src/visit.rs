@@ -127,7 +127,7 @@ macro_rules! walks {
             pub fn $parts<'a>(&'a $($mut)? self, visit: &mut impl FnMut($Part<'a>)) {
                 use Stmt::*;
                 match self {
-                    Source(_) | Label(_) | Goto(_) | Return(None) | Unreachable | Release(_) => {}
+                    Source(_) | Label(_) | Goto(_) | Return(None) | Unreachable | Unlikely | Release(_) => {}
                     Let(value, expr) => {
                         visit($Part::Expr(expr));
                         visit($Part::Defines(value));
@@ -315,6 +315,10 @@ pub fn walk_block<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
 /// Whether `test` holds for a statement in `block`, at any depth.
 pub fn any_stmt(block: &[Stmt], test: &mut impl FnMut(&Stmt) -> bool) -> bool {
     block.iter().any(|stmt| stmt.any(test))
+}
+
+pub fn is_unlikely(block: &[Stmt]) -> bool {
+    matches!(block.first(), Some(Stmt::Unlikely))
 }
 
 pub fn has_label(block: &[Stmt]) -> bool {
