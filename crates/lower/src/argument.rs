@@ -136,7 +136,8 @@ impl<'a> Lowerer<'a> {
             }
         };
         let value = self.choose(presence.clone(), ty, load, |_| number(0, ty));
-        Actual { presence_flag: Some(presence), length: Some(Expr::ONE), ..Actual::new(self.hold(value)) }
+        let length = Some(presence.clone().select(Expr::ONE, Expr::ZERO));
+        Actual { presence_flag: Some(presence), length, ..Actual::new(self.hold(value)) }
     }
 
     fn data_actual(

@@ -24,6 +24,13 @@ mod machine {
     pub const FLUSH_TO_ZERO: (usize, u32) = (0, 1 << 24);
 }
 
+#[cfg(target_arch = "riscv64")]
+mod machine {
+    pub const FLAGS: [i32; 5] = [16, 4, 8, 2, 1];
+    pub const ROUNDING: [i32; 4] = [2, 0, 1, 3];
+    pub const FLUSH_TO_ZERO: (usize, u32) = (0, 0);
+}
+
 use machine::{FLAGS, FLUSH_TO_ZERO, ROUNDING};
 
 const ALL_FLAGS: c_int = FLAGS[0] | FLAGS[1] | FLAGS[2] | FLAGS[3] | FLAGS[4];

@@ -11,11 +11,13 @@ use crate::program;
 use crate::real::Real;
 use crate::scalar::{Scalar, Type};
 
-/// A binary128 value. Stable Rust has no such type, but a vector is passed in the same register.
+/// A binary128 value. Stable Rust has no such type, but each of these is passed in the same registers.
 #[cfg(target_arch = "x86_64")]
 type Quad = std::arch::x86_64::__m128i;
 #[cfg(target_arch = "aarch64")]
 type Quad = std::arch::aarch64::uint8x16_t;
+#[cfg(target_arch = "riscv64")]
+type Quad = u128;
 
 /// Nor may a declaration mention a vector, so each function gets its signature where it is called.
 macro_rules! quad_functions {

@@ -34,6 +34,13 @@ fn code(page: u32) -> [u8; SLOT] {
     words.as_flattened().try_into().expect("four instructions fill a slot")
 }
 
+/// `auipc t1, data; ld t2, 0(t1); ld t1, 8(t1); jr t1`
+#[cfg(target_arch = "riscv64")]
+fn code(page: u32) -> [u8; SLOT] {
+    let words = [page | 0x317, 0x0003_3383, 0x0083_3303, 0x0003_0067].map(u32::to_le_bytes);
+    words.as_flattened().try_into().expect("four instructions fill a slot")
+}
+
 /// The kernel makes the instruction cache coherent when the page first becomes executable.
 unsafe fn new_page() -> impl Iterator<Item = usize> {
     let page = page_size();

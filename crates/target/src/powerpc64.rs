@@ -9,7 +9,7 @@ pub static LINUX: Target = Target {
     name: "powerpc64le-linux-gnu",
     triple: "powerpc64le-unknown-linux-gnu",
     toolchain_package: "gcc-powerpc64le-linux-gnu",
-    runtime_triple: Some("powerpc64le-unknown-linux-gnu"),
+    runtime_triple: None,
     machine: &Machine {
         backend: Backend::PowerPc,
         baseline: "power8",

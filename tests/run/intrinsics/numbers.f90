@@ -3,7 +3,7 @@ program numbers
   implicit none
   integer, volatile :: i = -7, j = 3
   real, volatile :: x = -2.5, y = 0.75
-  real(10), volatile :: long = 6
+  real(selected_real_kind(18)), volatile :: long = 6
   real(16), volatile :: quad = 2
   complex(8), volatile :: z = (3, 4), vast = (1d300, 1d300)
   if (mod(i, j) /= -1 .or. modulo(i, j) /= 2 .or. modulo(j, i) /= -4) error stop 1
