@@ -154,8 +154,7 @@ unsafe extern "C" fn section(
         require!(extent == 0 || inside => OUT_OF_BOUNDS);
         base = base.wrapping_offset(((first - dimension.lower) * dimension.stride) as isize);
         if step != 0 {
-            let lower = if is(result, Attribute::Pointer) { first } else { 0 };
-            kept.push(Dimension { lower, extent, stride: step * dimension.stride });
+            kept.push(Dimension { lower: 0, extent, stride: step * dimension.stride });
         }
     }
     require!(kept.len() == result.dimensions().len() => INVALID_RANK);

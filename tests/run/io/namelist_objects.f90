@@ -24,7 +24,7 @@ program namelist_objects
   call check()
 
   write (lines, nml=model)
-  if (lines(1) /= '&MODEL' .or. lines(4) /= ' SITES(1)%LABEL="ab  ",') error stop 4
+  if (lines(1) /= ' &MODEL' .or. lines(4) /= ' SITES(1)%LABEL="ab  ",') error stop 4
   sites = site()
   grid = -1
   t = .false.

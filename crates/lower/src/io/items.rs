@@ -141,12 +141,7 @@ impl<'a> Lowerer<'a> {
 
     fn transfer_components(&mut self, list: List<'a>, whole: &View<'a>) {
         let Some(id) = whole.ty().derived() else { return self.not_implemented("input or output of this type") };
-        let definition = &self.program.types[id];
-        if definition.is_union {
-            let bytes = Element::string(Type::Character(1), whole.element.size.clone());
-            return self.transfer_view(list, &whole.clone().retyped(bytes));
-        }
-        for index in 0..definition.components.len() {
+        for index in 0..self.program.types[id].components.len() {
             let component = self.component_view(whole, index);
             self.transfer_view(list, &component);
         }

@@ -16,6 +16,8 @@ pub struct Condition {
 
 #[derive(Clone, Copy)]
 pub enum Code {
+    /// F2023 12.9 wants a negative value.
+    CannotFlush = -5005,
     OptionConflict = 5001,
     BadOption = 5002,
     MissingOption = 5003,

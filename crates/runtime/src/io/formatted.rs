@@ -29,10 +29,13 @@ impl FormatCache {
         {
             return Ok(format.clone());
         }
-        let parse = if program::options().dec { format::parse_with_default_widths } else { format::parse };
+        let options = program::options();
+        let parse = if options.dec || options.legacy { format::parse_with_default_widths } else { format::parse };
         let format = Rc::new(parse(text).map_err(|problem| {
             let text = String::from_utf8_lossy(strings::trim(text));
-            error::Code::Format.because(format!("{}\n{text}\n{}^", problem.message, " ".repeat(problem.offset)))
+            let element = text.get(problem.offset..=problem.offset).unwrap_or_default();
+            let message = problem.message.replace("element", &format!("element '{element}'"));
+            error::Code::Format.because(format!("{message}\n{text}\n{}^", " ".repeat(problem.offset)))
         })?);
         *entry = Some((text[..format.end].to_vec(), format.clone()));
         Ok(format)
@@ -51,14 +54,12 @@ pub struct Formatted {
     reading: bool,
     pub advancing: bool,
     items: usize,
-    /// For SIZE=.
-    pub characters_read: usize,
 }
 
 impl Formatted {
     pub fn new(format: Rc<Format>, reading: bool, advancing: bool) -> Formatted {
         let groups = SmallVec::new();
-        Formatted { format, index: 0, uses: 0, groups, idle: false, reading, advancing, items: 0, characters_read: 0 }
+        Formatted { format, index: 0, uses: 0, groups, idle: false, reading, advancing, items: 0 }
     }
 
     /// Does control items up to the next data edit descriptor, which it returns. With no item to transfer, a colon or
@@ -78,7 +79,9 @@ impl Formatted {
                 None => {
                     error::Code::Format.unless(self.format.reversion_has_data, EXHAUSTED)?;
                     self.index = self.format.reversion;
-                    self.next_record(unit)?;
+                    if self.reading || !unit.record.is_prompt {
+                        self.next_record(unit)?;
+                    }
                 }
                 Some(&item) => {
                     self.index += 1;
@@ -159,7 +162,10 @@ impl Formatted {
     fn transfer_field(&mut self, unit: &mut Unit, item: Scalar) -> Result {
         let category = item.ty.category;
         let Some(Item::Data { mut edit, .. }) = self.next(unit, true)? else {
-            return Err(self.mismatch("CLASS or DERIVED", category));
+            return Err(error::Code::Format.because(format!(
+                "Missing DTIO procedure or intrinsic type passed for item {} in formatted transfer",
+                self.items
+            )));
         };
         match (edit.code, category) {
             (Code::G, Category::Integer) => edit = Edit { code: Code::I, digits: None, ..edit },
@@ -190,21 +196,21 @@ impl Formatted {
 
     #[inline(always)]
     fn read(&mut self, unit: &mut Unit, item: Scalar, edit: Edit) -> Result {
-        error::Code::Format.unless(edit.width != Some(0), "Positive width required in format")?;
+        error::Code::Format.unless(edit.width != Some(0), "Zero width in format descriptor")?;
         let width = width(item, edit);
         let (field, short) = self.take_field(unit, width, edit.code != Code::A)?;
         if edit.code == Code::A {
             let skipped = width.saturating_sub(item.length()).min(field.len());
             unit.record.copy_to(field.start + skipped..field.end, item);
         } else {
-            read_value(unit, field, item, edit)?;
+            read_value(unit, field.clone(), if short { width - field.len() } else { 0 }, item, edit)?;
         }
         if short && !self.advancing { Err(error::end_of_record()) } else { Ok(()) }
     }
 
     /// The characters of the next field, and whether the record ended within it.
     #[inline(always)]
-    fn take_field(&mut self, unit: &mut Unit, width: usize, separable: bool) -> Result<(Range<usize>, bool)> {
+    fn take_field(&self, unit: &mut Unit, width: usize, separable: bool) -> Result<(Range<usize>, bool)> {
         unit.begin_reading()?;
         let separable = separable && (!unit.is_internal() || program::options().legacy);
         let record = &mut unit.record;
@@ -213,12 +219,12 @@ impl Formatted {
         // A separator ends a numeric field early, as in most compilers.
         if separable && let Some(length) = memchr::memchr(unit.modes.separator(), text) {
             record.position += length + 1;
-            self.characters_read += length;
+            record.characters_read += length;
             return Ok((start..start + length, false));
         }
         let length = text.len();
         record.position += width;
-        self.characters_read += length;
+        record.characters_read += length;
         if length == 0
             && width > 0
             && !self.advancing
@@ -270,8 +276,9 @@ fn write(unit: &mut Unit, item: Scalar, edit: Edit) -> Result {
     }
 }
 
+/// `padding` counts the blanks that stand in for what the record lacks.
 #[inline(always)]
-fn read_value(unit: &Unit, field: Range<usize>, item: Scalar, edit: Edit) -> Result {
+fn read_value(unit: &Unit, field: Range<usize>, padding: usize, item: Scalar, edit: Edit) -> Result {
     let convert = |text: &[u8]| match edit.code {
         Code::L => input::logical(text, item),
         _ if text.is_empty() => {
@@ -284,10 +291,12 @@ fn read_value(unit: &Unit, field: Range<usize>, item: Scalar, edit: Edit) -> Res
     };
     let text = unit.record.bytes[field].trim_ascii_start();
     // Few fields have blanks after their first character, so try without looking for them.
-    let converted = convert(text).or_else(|_| {
+    let pads_with_zeros = padding > 0 && unit.modes.blank == Blank::Zero && item.ty.category == Category::Integer;
+    let converted = if pads_with_zeros { Err(Invalid::Syntax) } else { convert(text) }.or_else(|_| {
         let zeros = unit.modes.blank == Blank::Zero && !text.iter().any(|byte| b"nN".contains(byte));
         let replace = |&byte: &u8| if byte == b' ' || byte == b'\t' { zeros.then_some(b'0') } else { Some(byte) };
-        convert(&text.iter().filter_map(replace).collect::<Vec<_>>())
+        let padding = std::iter::repeat_n(b'0', if pads_with_zeros { padding } else { 0 });
+        convert(&text.iter().filter_map(replace).chain(padding).collect::<Vec<_>>())
     });
     converted.map_err(|invalid| match (invalid, edit.code) {
         (_, Code::L) => error::Code::ReadValue.because("Bad value during logical read"),

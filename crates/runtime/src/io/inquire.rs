@@ -5,12 +5,14 @@ use std::borrow::Cow;
 use abi::io::{INTERNAL_UNIT, Specifier};
 
 use super::error::{Code, Result};
-use super::modes::{self, Keyword, Position};
+use super::modes::{self, Keyword};
 use super::statement::Statement;
 use super::table;
 use super::unit::Unit;
 use crate::library::c_string;
-use crate::strings;
+
+/// Its low half is HUGE of a default integer.
+const UNLIMITED_LENGTH: i64 = 0x7fff_ffff_7fff_ffff;
 
 /// A logical is an integer.
 pub enum Answer {
@@ -36,8 +38,8 @@ pub fn file_status(name: &[u8]) -> Option<libc::stat> {
 }
 
 fn find_unit(statement: &mut Statement) -> Result {
-    let number = match statement.given.text(Specifier::File) {
-        Some(name) => file_status(strings::trim(name)).and_then(|file| table::find_file((file.st_dev, file.st_ino))),
+    let number = match statement.given.file_name() {
+        Some(name) => file_status(name).and_then(|file| table::find_file((file.st_dev, file.st_ino))),
         None => {
             Code::InquireInternalUnit
                 .unless(statement.unit != INTERNAL_UNIT, "Inquire statement identifies an internal file")?;
@@ -50,7 +52,7 @@ fn find_unit(statement: &mut Statement) -> Result {
 
 /// None if the variable becomes undefined.
 pub fn answer(statement: &mut Statement, specifier: Specifier) -> Option<Answer> {
-    let name = statement.given.text(Specifier::File).map(|name| strings::trim(name).to_vec());
+    let name = statement.given.file_name().map(<[u8]>::to_vec);
     let exists = statement.unit_number().is_ok_and(|number| number >= 0);
     match statement.connection() {
         Some(unit) => connected(unit, specifier),
@@ -81,13 +83,13 @@ fn unconnected(name: Option<Vec<u8>>, unit_exists: bool, specifier: Specifier) -
     })
 }
 
-fn position(unit: &mut Unit) -> Position {
+fn position(unit: &mut Unit) -> &'static str {
     let opened_at = unit.opened_at;
     match opened_at {
-        Some(position) => position,
-        None if unit.offset() == 0 => Position::Rewind,
-        None if unit.offset() >= unit.stream().size() => Position::Append,
-        None => Position::AsIs,
+        Some(position) => position.spelling(),
+        None if unit.offset() == 0 => "REWIND",
+        None if unit.offset() >= unit.stream().size() => "APPEND",
+        None => "UNSPECIFIED",
     }
 }
 
@@ -103,7 +105,7 @@ fn connected(unit: &mut Unit, specifier: Specifier) -> Option<Answer> {
         Name => Answer::Text(properties.name.clone()?.into()),
         Number => Answer::Integer(unit.number.into()),
         Recl if access == modes::Access::Stream => Answer::Integer(-2),
-        Recl => Answer::Integer(properties.record_length.map_or(i32::MAX.into(), |length| length as i64)),
+        Recl => Answer::Integer(properties.record_length.map_or(UNLIMITED_LENGTH, |length| length as i64)),
         Nextrec => Answer::Integer(if access == modes::Access::Direct { unit.next_record as i64 } else { 0 }),
         Pos => Answer::Integer(unit.offset() as i64 + 1),
         Size => Answer::Integer(if unit.stream().is_regular() { unit.stream().size() as i64 } else { -1 }),
@@ -119,7 +121,7 @@ fn connected(unit: &mut Unit, specifier: Specifier) -> Option<Answer> {
         Write => yes_or_no(action != modes::Action::Read),
         Readwrite => yes_or_no(action == modes::Action::ReadWrite),
         Position if access == modes::Access::Direct => text("UNDEFINED"),
-        Position => text(position(unit).spelling()),
+        Position => text(position(unit)),
         Asynchronous => yes_or_no(properties.asynchronous),
         Convert => {
             text(if properties.swap_bytes == cfg!(target_endian = "little") { "BIG_ENDIAN" } else { "LITTLE_ENDIAN" })

@@ -15,7 +15,7 @@ use super::stream::Stream;
 use super::table::{self, Lock};
 use super::unit::{Medium, Properties, Unit};
 use crate::library::{c_string, errno};
-use crate::{program, strings};
+use crate::program;
 
 fn default_name(number: i32) -> Vec<u8> {
     format!("fort.{number}").into_bytes()
@@ -33,21 +33,21 @@ fn swaps_bytes(number: i32, given: Option<Convert>) -> bool {
 
 /// The unit's connection, to `fort.N` if it had none.
 #[inline]
-pub fn connected(lock: &mut Lock, form: Form) -> Result<&mut Unit> {
+pub fn connected(lock: &mut Lock) -> Result<&mut Unit> {
     if lock.connection().is_none() {
-        connect_by_default(lock, form)?;
+        connect_by_default(lock)?;
     }
     Ok(lock.connection().as_mut().expect("it has just been connected"))
 }
 
 #[cold]
-fn connect_by_default(lock: &mut Lock, form: Form) -> Result {
+fn connect_by_default(lock: &mut Lock) -> Result {
     let number = lock.number();
     Code::BadOption
         .unless(number >= 0, "Unit number is negative and unit was not already opened with OPEN(NEWUNIT=...)")?;
     let properties = Properties {
         name: Some(default_name(number)),
-        form,
+        form_is_undecided: true,
         swap_bytes: swaps_bytes(number, None),
         ..Properties::default()
     };
@@ -70,9 +70,7 @@ fn open_named(name: &[u8], status: Status, action: Option<Action>) -> Result<(c_
             Status::New | Status::Scratch => libc::O_CREAT | libc::O_EXCL,
             Status::Replace => libc::O_CREAT | libc::O_TRUNC,
         };
-        if file_status(name).is_some_and(|file| file.st_mode & libc::S_IFMT == libc::S_IFDIR) {
-            return Err(libc::EISDIR);
-        }
+
         let descriptor = unsafe { libc::open(path.as_ptr(), access | creation | libc::O_CLOEXEC, 0o666) };
         if descriptor < 0 { Err(errno()) } else { Ok((descriptor, action)) }
     };
@@ -179,7 +177,7 @@ fn open_new(lock: &mut Lock, given: &Specifiers) -> Result {
         access != Access::Stream || length.is_none(),
         "RECL parameter conflicts with stream access in OPEN statement",
     )?;
-    let name = given.text(Specifier::File).map(|name| strings::trim(name).to_vec());
+    let name = given.file_name().map(<[u8]>::to_vec);
     Code::BadOption.unless(
         status != Status::Scratch || name.is_none(),
         "FILE parameter must not be present with STATUS='SCRATCH'",
@@ -194,6 +192,7 @@ fn open_new(lock: &mut Lock, given: &Specifiers) -> Result {
         access,
         action: Action::default(),
         form,
+        form_is_undecided: false,
         record_length: length.map(|length| length as u64),
         encoding: given.keyword(Specifier::Encoding)?.unwrap_or_default(),
         asynchronous: given.keyword(Specifier::Asynchronous)? == Some(Answer::Yes),
@@ -240,6 +239,7 @@ fn reopen(unit: &mut Unit, given: &Specifiers) -> Result {
 }
 
 fn open(statement: &mut Statement) -> Result {
+    statement.given.statement = "OPEN";
     if statement.given.has(Specifier::Newunit) {
         statement.lock = Some(table::lock_unused());
     } else {
@@ -250,7 +250,7 @@ fn open(statement: &mut Statement) -> Result {
     let (given, lock) = (&statement.given, statement.lock.as_mut().expect("it has just been locked"));
     if let Some(unit) = lock.connection() {
         let is_same = |name| file_status(name).is_some_and(|file| (file.st_dev, file.st_ino) == unit.stream().identity);
-        if given.text(Specifier::File).map(strings::trim).is_none_or(is_same) {
+        if given.file_name().is_none_or(is_same) {
             return reopen(unit, given);
         }
         lock.disconnect().map_or(Ok(()), |mut unit| unit.close())?;
@@ -259,9 +259,13 @@ fn open(statement: &mut Statement) -> Result {
 }
 
 fn close(statement: &mut Statement) -> Result {
+    statement.given.statement = "CLOSE";
     let disposal = statement.given.keyword(Specifier::Status)?;
     let lock = statement.lock_unit()?;
-    let Some(unit) = lock.connection() else { return Ok(()) };
+    let exists = lock.number() >= 0;
+    let Some(unit) = lock.connection() else {
+        return Code::BadUnit.unless(exists, "Bad unit number in CLOSE statement");
+    };
     let (delete, properties) = (disposal == Some(Disposal::Delete), unit.properties.clone());
     Code::BadOption
         .unless(disposal != Some(Disposal::Keep) || properties.name.is_some(), "Can't KEEP a scratch file on CLOSE")?;

@@ -86,7 +86,8 @@ fn rewind(statement: &mut Statement) -> Result {
 
 fn flush(statement: &mut Statement) -> Result {
     statement.lock = Some(table::lock(statement.unit_number()?));
-    let unit = statement.connection().ok_or_else(|| Code::BadOption.because("Bad unit number in FLUSH statement"))?;
+    let unit =
+        statement.connection().ok_or_else(|| Code::CannotFlush.because("Specified UNIT in FLUSH is not connected"))?;
     let stream = unit.stream();
     if stream.is_regular() { stream.restart_at(stream.position()) } else { stream.flush() }
 }
@@ -104,7 +105,7 @@ entries! {
     }
 
     fn io_endfile(statement: &mut Statement) {
-        statement.attempt(|statement| open::connected(statement.lock_unit()?, Form::Formatted)?.write_endfile());
+        statement.attempt(|statement| open::connected(statement.lock_unit()?)?.write_endfile());
     }
 
     fn io_rewind(statement: &mut Statement) {

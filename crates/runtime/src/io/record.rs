@@ -32,6 +32,8 @@ pub struct Record {
     pub left: usize,
     /// How many characters may be written.
     pub limit: usize,
+    /// By edit descriptors of the current statement and its children, for SIZE=.
+    pub characters_read: usize,
     /// Whether the latest statement had a `$` edit descriptor, so that only another can end the record.
     pub is_prompt: bool,
     /// Whether the start of the record has been written out and dropped.
@@ -49,7 +51,7 @@ impl Record {
 
     pub fn begin_statement(&mut self) {
         self.left = if self.state == State::Between { 0 } else { self.position };
-        self.is_prompt = false;
+        (self.characters_read, self.is_prompt) = (0, false);
     }
 
     /// What is still to be read.
@@ -157,7 +159,6 @@ impl Unit {
             if !terminated && record.bytes.is_empty() {
                 return Err(self.reach_end());
             }
-            record.bytes.pop_if(|last| *last == b'\r');
         }
         record.state = State::Reading { start, terminated };
         if self.properties.encoding == Encoding::Utf8 && !record.bytes.is_ascii() {

@@ -8,9 +8,12 @@ use abi::io::Specifier;
 use super::error::{Code, Result};
 use super::modes::{Keyword, parse_keyword};
 use crate::scalar::{assign, elements, elements_mut};
+use crate::strings;
 
 pub struct Specifiers {
-    pub(super) present: u64,
+    /// For messages.
+    pub statement: &'static str,
+    pub present: u64,
     /// An address and a length, or null and an integer.
     values: [MaybeUninit<(*mut u8, i64)>; Specifier::GIVEN],
 }
@@ -46,8 +49,14 @@ impl Specifiers {
         self.get(specifier).map(|(text, length)| unsafe { elements(text, length) })
     }
 
+    /// Without trailing blanks, and as far as a zero byte.
+    pub fn file_name(&self) -> Option<&[u8]> {
+        strings::trim(self.text(Specifier::File)?).split(|&byte| byte == 0).next()
+    }
+
     pub fn keyword<K: Keyword>(&self, specifier: Specifier) -> Result<Option<K>> {
-        let bad = || Code::BadOption.because(format!("Bad {} parameter in I/O statement", spell(specifier)));
+        let bad =
+            || Code::BadOption.because(format!("Bad {} parameter in {} statement", spell(specifier), self.statement));
         self.text(specifier).map(|text| parse_keyword(text).ok_or_else(bad)).transpose()
     }
 

@@ -80,8 +80,9 @@ impl Statement {
     }
 
     fn answer(&mut self, specifier: Specifier) -> Option<Answer> {
-        match (specifier, &self.transfer) {
+        match (specifier, &mut self.transfer) {
             (Specifier::Size, Some(transfer)) => Some(Answer::Integer(transfer.characters_read() as i64)),
+            (Specifier::Exist, _) if self.condition.is_some() => Some(Answer::Integer(0)),
             _ if self.condition.is_some() => None,
             (Specifier::Iolength, _) => Some(Answer::Integer(self.measured as i64)),
             (Specifier::Newunit, _) => self.lock.as_ref().map(|lock| Answer::Integer(lock.number().into())),
@@ -97,7 +98,7 @@ entries! {
         macro_rules! initialize {
             ($($($field:ident).+ = $value:expr),*) => { $((&raw mut (*statement).$($field).+).write($value);)* };
         }
-        initialize!(file = file, line = line, flags = flags, unit = unit, measured = 0, given.present = 0);
+        initialize!(file = file, line = line, flags = flags, unit = unit, measured = 0, given.present = 0, given.statement = "data transfer");
         initialize!(condition = None, lock = None, internal = None, transfer = None);
     }
 

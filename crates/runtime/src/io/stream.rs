@@ -271,13 +271,17 @@ impl Stream {
         self.seek(self.position().saturating_add(count))
     }
 
-    /// Appends the bytes before the next newline, and says whether there was one.
+    /// Appends the bytes before the next LF, CRLF or CR, and says whether there was one.
     pub fn read_line(&mut self, line: &mut Vec<u8>) -> Result<bool> {
         loop {
             let available = self.available()?;
-            let (length, newline) = (available.len(), memchr::memchr(b'\n', available));
+            let (length, newline) = (available.len(), memchr::memchr2(b'\n', b'\r', available));
+            let is_return = newline.is_some_and(|index| available[index] == b'\r');
             line.extend_from_slice(&available[..newline.unwrap_or(length)]);
             self.cursor += newline.map_or(length, |index| index + 1);
+            if is_return && self.available()?.first() == Some(&b'\n') {
+                self.cursor += 1;
+            }
             if newline.is_some() || length == 0 {
                 return Ok(newline.is_some());
             }

@@ -49,6 +49,8 @@ pub struct Transfer {
     pub channel: Channel,
     method: Method,
     is_child: bool,
+    /// The characters that a parent statement had read when this one began.
+    read_before: usize,
 }
 
 thread_local! {
@@ -78,12 +80,18 @@ unsafe extern "C" {
 /// Checks the statement against the connection, and positions the file.
 #[inline]
 fn prepare_file(unit: &mut Unit, given: &Specifiers, style: Style, reading: bool) -> Result {
-    let (conflict, properties) = (Code::OptionConflict, &unit.properties);
+    let (conflict, properties) = (Code::OptionConflict, &mut unit.properties);
+    if std::mem::take(&mut properties.form_is_undecided) && style == Style::Unformatted {
+        properties.form = Form::Unformatted;
+    }
     Code::BadAction.unless(!reading || properties.action != Action::Write, "Read from file opened for WRITE")?;
     Code::BadAction.unless(reading || properties.action != Action::Read, "Write to file opened for READ")?;
     match (properties.form, style) {
         (Form::Formatted, Style::Unformatted) => {
             conflict.unless(false, "Missing format for FORMATTED data transfer")?
+        }
+        (Form::Unformatted, Style::Namelist) => {
+            conflict.unless(false, "Namelist formatting for unit connected with FORM='UNFORMATTED'")?
         }
         (Form::Unformatted, _) => {
             conflict.unless(style == Style::Unformatted, "Format present for UNFORMATTED data transfer")?
@@ -127,8 +135,8 @@ fn position_file(unit: &mut Unit, given: &Specifiers, style: Style) -> Result {
         return Code::MissingOption
             .unless(access != Access::Direct, "Direct access data transfer requires record number");
     };
-    conflict
-        .unless(access == Access::Direct, "Record number not allowed for sequential or stream access data transfer")?;
+    conflict.unless(access != Access::Stream, "Record number not allowed for stream access data transfer")?;
+    conflict.unless(access == Access::Direct, "Record number not allowed for sequential access data transfer")?;
     conflict
         .unless(matches!(style, Style::Formatted | Style::Unformatted), "List or namelist format with direct access")?;
     conflict.unless(!given.has(Specifier::Advance), "ADVANCE specification conflicts with direct access")?;
@@ -157,8 +165,7 @@ impl Statement {
             Code::Recursive.unless(!lock.is_nested(), "Recursive I/O not allowed")?;
         }
         let lock = self.lock.insert(lock);
-        let form = if style == Style::Unformatted { Form::Unformatted } else { Form::Formatted };
-        let unit = open::connected(lock, form)?;
+        let unit = open::connected(lock)?;
         prepare_file(unit, &self.given, style, reading)?;
         Ok((NonNull::from(unit), None))
     }
@@ -191,7 +198,8 @@ impl Statement {
                 unit.record.begin_statement();
             }
         }
-        self.transfer = Some(Transfer { channel, method, is_child });
+        let read_before = unit.record.characters_read;
+        self.transfer = Some(Transfer { channel, method, is_child, read_before });
         Ok(())
     }
 
@@ -251,8 +259,8 @@ impl Transfer {
         defined::call_formatted(channel, procedure, object, b"LISTDIRECTED", &[])
     }
 
-    pub fn characters_read(&self) -> usize {
-        if let Method::Formatted(formatted) = &self.method { formatted.characters_read } else { 0 }
+    pub fn characters_read(&mut self) -> usize {
+        self.channel.unit().record.characters_read - self.read_before
     }
 
     /// What follows the last item.

@@ -17,6 +17,8 @@ pub struct Properties {
     pub access: Access,
     pub action: Action,
     pub form: Form,
+    /// True from an implicit connection until its first transfer.
+    pub form_is_undecided: bool,
     pub record_length: Option<u64>,
     pub encoding: Encoding,
     pub asynchronous: bool,
@@ -113,7 +115,7 @@ impl Unit {
         match &self.properties.name {
             _ if self.is_internal() => String::new(),
             Some(name) => format!(" (unit = {}, file = '{}')", self.number, String::from_utf8_lossy(name)),
-            None => format!(" (unit = {})", self.number),
+            None => format!(" (unit = {}, file = a scratch file)", self.number),
         }
     }
 

@@ -78,6 +78,9 @@ pub fn logical(text: &[u8], item: Scalar) -> Result {
 /// Far beyond any kind's range, and far from overflowing.
 const EXPONENT_LIMIT: u128 = 1 << 28;
 
+/// A longer exponent in a fixed field is more likely the next field's digits.
+const FIELD_EXPONENT_LIMIT: i64 = 9999;
+
 fn exponent(text: &[u8]) -> Result<i64> {
     let (negative, digits) = split_sign(text);
     let magnitude = magnitude(digits, 10)?.min(EXPONENT_LIMIT) as i64;
@@ -96,7 +99,9 @@ pub fn real(text: &[u8], item: Scalar, implied: Option<u32>, modes: Modes) -> Re
         _ if whole + fraction == 0 && implied.is_none() => None,
         [] => Some(-i64::from(modes.scale)),
         [b'e' | b'E' | b'd' | b'D' | b'q' | b'Q'] if crate::program::options().dec => Some(0),
-        [b'e' | b'E' | b'd' | b'D' | b'q' | b'Q', rest @ ..] | rest @ [b'+' | b'-', ..] => Some(exponent(rest)?),
+        [b'e' | b'E' | b'd' | b'D' | b'q' | b'Q', rest @ ..] | rest @ [b'+' | b'-', ..] => {
+            Some(exponent(rest)?).filter(|power| implied.is_none() || power.abs() <= FIELD_EXPONENT_LIMIT)
+        }
         _ => None,
     };
     let places = if has_point { fraction as i64 } else { implied.unwrap_or(0).into() };

@@ -13,7 +13,8 @@ use crate::scalar::Scalar;
 
 impl Group {
     pub fn write(&self, channel: &mut Channel) -> Result {
-        channel.unit().put(format!("&{}", self.name.to_ascii_uppercase()).as_bytes())?;
+        let margin = if channel.unit().is_internal() { " " } else { "" };
+        channel.unit().put(format!("{margin}&{}", self.name.to_ascii_uppercase()).as_bytes())?;
         for object in &self.objects {
             write_object(channel, object, object.base, "")?;
         }
@@ -94,10 +95,7 @@ fn write_values(unit: &mut Unit, values: impl Iterator<Item = Scalar>) -> Result
         if is_text {
             let delimiter = unit.modes.delimiter.unwrap_or(Delimiter::Quote).character();
             list::characters(unit, item, delimiter)?;
-            if delimiter.is_none() {
-                if values.peek().is_some() {
-                    unit.put(b" ")?;
-                }
+            if delimiter.is_none() && values.peek().is_some() {
                 continue;
             }
             list::make_room(unit, 1)?;
