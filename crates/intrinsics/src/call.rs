@@ -136,8 +136,10 @@ impl<'a> Call<'a> {
     /// As `convert`, but the result is never a variable.
     pub fn converted_value(&self, value: Expr, ty: Type) -> Checked<Expr> {
         let value = Expr { span: self.span, ..self.convert(value, ty)? };
-        if !matches!(value.kind, ExprKind::Variable(_) | ExprKind::Part(..) | ExprKind::Call(_) | ExprKind::Rebased(..))
-        {
+        // An implicit conversion passes on an array's bounds, and this one must not.
+        let has_bounds = matches!(value.kind, ExprKind::Convert(_)) && value.rank() > 0;
+        let is_variable = matches!(value.kind, ExprKind::Variable(_) | ExprKind::Part(..) | ExprKind::Call(_));
+        if !has_bounds && !is_variable && !matches!(value.kind, ExprKind::Rebased(..)) {
             return Ok(value);
         }
         let shape = value.shape.clone();

@@ -10,7 +10,6 @@ use crate::array::Array;
 use crate::descriptor::Holder;
 use crate::emit::{int, libc};
 use crate::real::real;
-use crate::reallocate::lower_bounds;
 use crate::view::{Element, View};
 
 /// gfortran's values of STAT=.
@@ -29,9 +28,8 @@ impl<'a> Lowerer<'a> {
     pub fn with_status(&mut self, status: &'a Status, build: impl FnOnce(&mut Self, &Outcome<'a>)) {
         let outcome = Outcome { status, code: status.stat.as_ref().map(|_| self.cell(int(0))) };
         build(self, &outcome);
-        if let (Some(stat), Some(code)) = (&status.stat, outcome.code) {
-            let stat = self.view(stat);
-            self.store(stat.place, code.load());
+        if let Some(code) = outcome.code {
+            self.set(status.stat.as_ref(), code.load());
         }
     }
 
@@ -40,8 +38,10 @@ impl<'a> Lowerer<'a> {
         let Some(place) = outcome.code.clone() else { return self.fatal(message, &[]) };
         self.store(place, int(code));
         if let Some(variable) = &outcome.status.message {
-            let (variable, text) = (self.view(variable), self.text_view(message.as_bytes()));
-            self.store_string(&variable, &text);
+            self.when(self.dummy_presence(variable).unwrap_or(Expr::bool(true)), |this| {
+                let (variable, text) = (this.view(variable), this.text_view(message.as_bytes()));
+                this.store_string(&variable, &text);
+            });
         }
     }
 
@@ -74,7 +74,7 @@ impl<'a> Lowerer<'a> {
         let model = match &allocate.model {
             Model::Source(expr) | Model::Mold(expr) => {
                 let array = self.array(expr);
-                let lowers = lower_bounds(expr, &array);
+                let lowers = self.bounds_to_take(expr, &array);
                 let is_reused = allocate.allocations.len() > 1 && matches!(allocate.model, Model::Source(_));
                 Some((if is_reused { self.shared(array, Purpose::Argument) } else { array }, lowers))
             }

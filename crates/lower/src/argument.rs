@@ -155,6 +155,9 @@ impl<'a> Lowerer<'a> {
         let presence = may_be_absent.then(|| self.presence(expr, &operand)).flatten();
         let view = self.view_of(operand, expr.ty);
         let mut view = self.pin(view);
+        if !procedure.is_pure || procedure.result.is_none() {
+            view = self.detached(expr, view);
+        }
         let element = view.element.clone();
         if let Some(presence) = &presence {
             // What is absent has no elements to copy.

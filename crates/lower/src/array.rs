@@ -174,12 +174,18 @@ impl<'a> Lowerer<'a> {
     fn elemental(&mut self, expr: &'a hir::Expr) -> Array<'a> {
         let mut operands = Vec::new();
         expr.for_each_operand(&mut |operand| operands.push(operand));
-        let (operands, shape) = self.elemental_operands(operands, Self::array);
+        let is_impure = matches!(&expr.kind, ExprKind::Call(call) if !self.program.procedures[call.interface].is_pure);
+        let (operands, shape) = self.elemental_operands(operands, |this, operand| match operand.base_variable() {
+            // The function may change it.
+            Some(_) if is_impure && operand.ty != Type::Procedure => this.view(operand).into(),
+            // Under a mask that selects nothing, it must not trap.
+            _ if this.function.is_under_where && operand.rank() == 0 && may_trap(operand) => this.lazy_array(operand),
+            _ => this.array(operand),
+        });
         let element = self.elemental_element(expr, &operands);
         let array = Array::computed(element, shape, move |this, indices| {
             this.at_element(&operands, indices, |this| this.compute(expr))
         });
-        let is_impure = matches!(&expr.kind, ExprKind::Call(call) if !self.program.procedures[call.interface].is_pure);
         if is_impure && !self.function.is_under_where {
             self.materialize(array, Purpose::FunctionResult).into()
         } else {
@@ -327,4 +333,11 @@ impl<'a> Lowerer<'a> {
 /// How far the element at `indices` is from the start, in array element order.
 pub fn ravel(indices: &[Expr], shape: &[Expr]) -> Expr {
     indices.iter().zip(shape).rev().fold(Expr::ZERO, |outer, (index, extent)| outer * extent.clone() + index.clone())
+}
+
+/// Whether a scalar with no function reference in it divides integers.
+pub fn may_trap(expr: &hir::Expr) -> bool {
+    let divides =
+        |part: &hir::Expr| matches!((&part.kind, part.ty), (ExprKind::Binary(Operator::Divide, ..), Type::Integer(_)));
+    expr.any(divides) && !expr.any(|part| matches!(part.kind, ExprKind::Call(_) | ExprKind::Intrinsic(..)))
 }

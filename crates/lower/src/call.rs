@@ -173,7 +173,8 @@ impl<'a> Lowerer<'a> {
             if object.is_indirect() {
                 (Err(this.declared_length(object, assumed_length)), Vec::new())
             } else {
-                (Ok(this.declared_element(object, assumed_length)), this.declared_bounds(&object.shape))
+                let (element, bounds) = this.declared_layout(result, assumed_length);
+                (Ok(element), bounds)
             }
         });
         Some(match element {
@@ -197,14 +198,22 @@ impl<'a> Lowerer<'a> {
         build: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let mut needed = Vec::new();
-        self.needed_dummies(object, given, &mut needed);
-        let unbound = needed.iter().map(|&index| (given[index].0, Binding::from(Operand::Scalar(Expr::ZERO))));
+        self.needed_variables(object, given, &mut needed);
+        let unbound = needed.iter().map(|&id| (id, Binding::from(Operand::Scalar(Expr::ZERO))));
         self.with_bindings(unbound, |this| {
-            for &index in &needed {
-                let (id, mut incoming) = given[index].clone();
-                this.hold_in_place(&mut incoming.value);
+            for &id in &needed {
                 let first_new = this.function.body.objects.len();
-                let binding = this.dummy_binding(procedure, id, incoming);
+                let binding = match given.iter().find(|(dummy, _)| *dummy == id).cloned() {
+                    Some((_, mut incoming)) => {
+                        this.hold_in_place(&mut incoming.value);
+                        this.dummy_binding(procedure, id, incoming)
+                    }
+                    None => {
+                        let absent = this.absent();
+                        let nowhere = this.unknown_place(absent);
+                        this.declared_at(id, nowhere, None).into()
+                    }
+                };
                 // These name the caller's own storage, so they cannot be told apart from it as a dummy could.
                 for object in this.function.body.objects.values_mut().skip(first_new) {
                     if matches!(object.origin, ir::Origin::Dummy | ir::Origin::Captured) {
@@ -217,16 +226,20 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// Adds the indices in `given` of the dummies that a declaration depends on, each after its own dependencies.
-    fn needed_dummies(&self, object: &hir::Object, given: &Given, needed: &mut Vec<usize>) {
+    /// Adds the callee's variables that a declaration depends on, each after its own dependencies: its dummies, and
+    /// the automatic objects that it inquires about.
+    fn needed_variables(&self, object: &hir::Object, given: &Given, needed: &mut Vec<VariableId>) {
         object.for_each_expr(&mut |expr| {
             expr.walk(&mut |part| {
                 let ExprKind::Variable(id) = part.kind else { return };
-                if let Some(index) =
-                    given.iter().position(|(dummy, _)| *dummy == id).filter(|index| !needed.contains(index))
-                {
-                    self.needed_dummies(&self.program.variables[id].object, given, needed);
-                    needed.push(index);
+                let hir::Variable { object: named, storage, .. } = &self.program.variables[id];
+                let is_automatic = *storage == hir::Storage::Local
+                    && hir::layout::object_size(self.program, named).is_none()
+                    && !self.hosts.is_captured(id);
+                let is_own = is_automatic || given.iter().any(|(dummy, _)| *dummy == id);
+                if is_own && !needed.contains(&id) && !std::ptr::eq(named, object) {
+                    self.needed_variables(named, given, needed);
+                    needed.push(id);
                 }
             });
         });

@@ -19,7 +19,12 @@ impl<'a> Lowerer<'a> {
 
     /// A variable's own storage, or the value of any other expression.
     fn selector(&mut self, expr: &'a hir::Expr) -> View<'a> {
-        let view = View { owner: None, ..self.strided_view(expr) };
+        let mut view = self.strided_view(expr);
+        if expr.as_constant().is_some() && expr.rank() == 0 {
+            // A procedure may be given it as an argument with no intent.
+            view = self.value_of(view);
+        }
+        view.owner = None;
         if matches!(expr.kind, ExprKind::Call(_) | ExprKind::Intrinsic(..)) { view.rebased() } else { view }
     }
 

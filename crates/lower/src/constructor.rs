@@ -217,26 +217,22 @@ impl<'a> Lowerer<'a> {
 
     /// An allocatable value that is not allocated leaves the component unallocated.
     fn construct_allocatable(&mut self, component: &crate::descriptor::Holder<'a>, value: &'a hir::Expr) {
-        let fill = |this: &mut Self, array: Array<'a>| {
-            let lowers = crate::reallocate::lower_bounds(value, &array);
-            let storage = this.allocate_like(component, &array, lowers);
-            let storage = if array.element.table.is_none() && storage.element.table.is_some() {
-                storage.retyped(array.element.clone())
-            } else {
-                storage
-            };
+        let written = crate::reallocate::unconverted(value);
+        let fill = |this: &mut Self| {
+            let array = this.array(value);
+            let lowers = this.bounds_to_take(value, &array);
+            let mut storage = this.allocate_like(component, &array, lowers);
+            if array.element.table.is_none() && storage.element.table.is_some() {
+                storage = storage.retyped(array.element.clone());
+            }
             this.initialize_from(&storage, &array);
         };
-        if value.base_variable().is_none() || !self.program.whole_object(value).is_some_and(hir::Object::is_allocatable)
+        if written.base_variable().is_none()
+            || !self.program.whole_object(written).is_some_and(hir::Object::is_allocatable)
         {
-            let array = self.array(value);
-            return fill(self, array);
+            return fill(self);
         }
-        let source = self.holder(value);
-        self.when(source.is_set(), |this| {
-            let view = this.open(&source);
-            let view = this.pin(view);
-            fill(this, view.into());
-        });
+        let source = self.holder(written);
+        self.when(source.is_set(), |this| this.substituting([(written, source.into())], fill));
     }
 }

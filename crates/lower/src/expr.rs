@@ -68,10 +68,17 @@ impl<'a> Lowerer<'a> {
         self.pin(view)
     }
 
-    /// As [`Self::view`], but with a copy in place of a vector subscript.
+    /// As [`Self::view`], but with a copy in place of a vector subscript or of a value that could change.
     pub fn strided_view(&mut self, expr: &'a hir::Expr) -> View<'a> {
         let view = self.view(expr);
+        let view = self.detached(expr, view);
         self.materialize(view.into(), ir::array::Purpose::Argument)
+    }
+
+    /// The result of TRIM is a view of its argument. This copies it, for a use during which that may change.
+    pub fn detached(&mut self, expr: &hir::Expr, view: View<'a>) -> View<'a> {
+        let is_borrowed = matches!(expr.kind, ExprKind::Intrinsic(hir::Intrinsic::Text(hir::Text::Trim), _));
+        if is_borrowed { self.value_of(view) } else { view }
     }
 
     /// A scalar operand that keeps its value, or for a type in memory its place, whatever is stored later.

@@ -6,10 +6,9 @@ use ir::{Block, Expr, Place, Stmt, ValueId};
 use source::Span;
 
 use crate::Lowerer;
-use crate::array::{Array, Source};
+use crate::array::{Array, Source, may_trap};
 use crate::assign::sides;
 use crate::descriptor::Holder;
-use crate::reallocate::lower_bounds;
 use crate::view::{Operand, View, fits_register, storage_ty};
 
 /// The left side of an array assignment.
@@ -75,7 +74,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A scalar is evaluated where its element is asked for, so that a FORALL has it in its loop's body.
-    fn lazy_array(&mut self, expr: &'a hir::Expr) -> Array<'a> {
+    pub fn lazy_array(&mut self, expr: &'a hir::Expr) -> Array<'a> {
         if expr.rank() > 0 || !fits_register(expr.ty) {
             return self.array(expr);
         }
@@ -201,7 +200,9 @@ impl<'a> Lowerer<'a> {
     fn conforming(&mut self, value: &'a hir::Expr, target: Option<&'a hir::Expr>) -> Array<'a> {
         match target.filter(|target| target.rank() > value.rank()) {
             Some(target) => {
-                let (value, shape) = (self.array(value), self.view(target).shape());
+                let is_lazy = self.function.is_under_where && may_trap(value);
+                let value = if is_lazy { self.lazy_array(value) } else { self.array(value) };
+                let shape = self.view(target).shape();
                 value.broadcast(&shape)
             }
             None => self.lazy_array(value),
@@ -214,12 +215,13 @@ impl<'a> Lowerer<'a> {
             Target::View(view) => (view.ty(), None),
             Target::Allocatable(holder) => (holder.object.ty, None),
         };
+        let is_allocatable = matches!(target, Target::Allocatable(_));
         let evaluate = |this: &mut Self| {
             let (array, lowers) = match value {
                 Value::Array(array) => (array.clone(), vec![Expr::ONE; array.rank()]),
                 Value::Expr(expr) => {
                     let array = this.conforming(expr, target_expr);
-                    (array.clone(), lower_bounds(expr, &array))
+                    (array.clone(), if is_allocatable { this.bounds_to_take(expr, &array) } else { Vec::new() })
                 }
             };
             if let Some(target) = target_expr.filter(|target| this.options.check_bounds && target.rank() > 0) {
@@ -311,7 +313,7 @@ impl<'a> Lowerer<'a> {
         self.whole_side(value.ty, |this| {
             let boxed = this.new_holder(this.indirect_object(value.ty, value.rank(), Attributes::ALLOCATABLE), None);
             let array = this.array(value);
-            let lowers = lower_bounds(value, &array);
+            let lowers = this.bounds_to_take(value, &array);
             let storage = this.allocate_like(&boxed, &array, lowers);
             this.initialize_from(&storage, &array);
             let owned = boxed.clone();

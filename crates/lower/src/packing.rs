@@ -29,7 +29,8 @@ impl<'a> Lowerer<'a> {
     /// The view itself if it turns out to be contiguous, or else a copy.
     pub fn packed(&mut self, view: View<'a>, is_only_written: bool) -> View<'a> {
         let is_contiguous = self.is_contiguous(&view);
-        if is_contiguous == Expr::bool(true) {
+        let has_assumed_size = view.dimensions.last().is_some_and(|last| last.extent == Expr::index(-1));
+        if is_contiguous == Expr::bool(true) || has_assumed_size {
             return view;
         }
         let count = self.element_count(&view);

@@ -256,7 +256,7 @@ impl<'a> Lowerer<'a> {
                 self.named_place(id, Origin::Local, slot.base)
             }
         };
-        let operand = self.declared_at(object, place, buffer.as_ref().and_then(|buffer| buffer.length.clone()));
+        let operand = self.declared_at(id, place, buffer.as_ref().and_then(|buffer| buffer.length.clone()));
         if procedure.result == Some(id) {
             self.start_life(object, &operand);
         }

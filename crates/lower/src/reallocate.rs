@@ -24,7 +24,22 @@ pub fn lower_bounds(expr: &hir::Expr, array: &Array) -> Vec<Expr> {
     }
 }
 
+/// The value as it was written, before it was converted to the type of what it is given to.
+pub fn unconverted(expr: &hir::Expr) -> &hir::Expr {
+    if let ExprKind::Convert(operand) = &expr.kind { operand } else { expr }
+}
+
 impl<'a> Lowerer<'a> {
+    /// The lower bounds that a variable takes from `expr`, whose value is `array`.
+    pub fn bounds_to_take(&mut self, expr: &'a hir::Expr, array: &Array<'a>) -> Vec<Expr> {
+        let written = unconverted(expr);
+        let is_whole = written.base_variable().is_some() && self.program.whole_object(written).is_some();
+        if std::ptr::eq(written, expr) || !is_whole || written.rank() != array.rank() {
+            return lower_bounds(expr, array);
+        }
+        lower_bounds(written, &self.view(written).into())
+    }
+
     pub fn assign_allocatable(&mut self, holder: &Holder<'a>, value: &'a hir::Expr) {
         let traits = self.traits(holder.object.ty);
         let is_allocation = matches!(value.kind, ExprKind::Call(_))
@@ -33,7 +48,7 @@ impl<'a> Lowerer<'a> {
             return self.assign_array(Target::Allocatable(holder.clone()), Value::Expr(value));
         }
         let array = self.array(value);
-        let lowers = lower_bounds(value, &array);
+        let lowers = self.bounds_to_take(value, &array);
         self.assign_evaluated(holder, array, lowers);
     }
 

@@ -49,7 +49,7 @@ impl<'a> Lowerer<'a> {
                     return Operand::Scalar(address);
                 }
                 let place = self.unknown_place(address);
-                return self.declared_at(&variable.object, place, None);
+                return self.declared_at(id, place, None);
             }
             Storage::Block { block, offset } => {
                 let global = self.block_global(block);
@@ -68,7 +68,7 @@ impl<'a> Lowerer<'a> {
             }
             Storage::Dummy | Storage::Result | Storage::Construct => unreachable!("`{}` is not bound", variable.name),
         };
-        let operand = self.declared_at(&variable.object, place, None);
+        let operand = self.declared_at(id, place, None);
         self.function.bindings.insert(id, operand.clone().into());
         operand
     }
@@ -156,13 +156,36 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// The element and the bounds of a variable. Either may inquire about the other.
+    pub fn declared_layout(&mut self, id: VariableId, assumed_length: Option<Expr>) -> (Element, Vec<(Expr, Expr)>) {
+        let object = &self.program.variables[id].object;
+        let names_itself = |expr: &hir::Expr| expr.any(|part| part.kind == hir::ExprKind::Variable(id));
+        let mut is_circular = false;
+        object.for_each_expr(&mut |expr| is_circular |= names_itself(expr));
+        if !is_circular {
+            return (self.declared_element(object, assumed_length), self.declared_bounds(&object.shape));
+        }
+        let absent = self.absent();
+        let nowhere = self.unknown_place(absent);
+        if matches!(object.lengths.first(), Some(Length::Specified(length)) if names_itself(length)) {
+            let bounds = self.declared_bounds(&object.shape);
+            let shaped = self.laid_out(nowhere, self.plain_element(object.ty), bounds.clone());
+            (self.with_bindings([(id, shaped)], |this| this.declared_element(object, None)), bounds)
+        } else {
+            let element = self.declared_element(object, assumed_length);
+            let scalar = View::scalar(nowhere, element.clone());
+            (element, self.with_bindings([(id, scalar)], |this| this.declared_bounds(&object.shape)))
+        }
+    }
+
     /// Evaluates a declaration for the storage at `place`, which holds data, an address, or the descriptor of a pointer
     /// or allocatable.
-    pub fn declared_at(&mut self, object: &'a Object, place: Place, assumed_length: Option<Expr>) -> Operand<'a> {
+    pub fn declared_at(&mut self, id: VariableId, place: Place, assumed_length: Option<Expr>) -> Operand<'a> {
+        let object = &self.program.variables[id].object;
         if object.is_indirect() {
             return Holder::new(place, object, self.declared_length(object, assumed_length)).into();
         }
-        let (element, bounds) = (self.declared_element(object, assumed_length), self.declared_bounds(&object.shape));
+        let (element, bounds) = self.declared_layout(id, assumed_length);
         self.laid_out(place, element, bounds).into()
     }
 
@@ -197,9 +220,9 @@ impl<'a> Lowerer<'a> {
             Passing::Descriptor if object.ty.is_character() && layout::holding(object) == Holding::Address => {
                 let size = field_of(&place, abi::descriptor::ELEMENT_SIZE, INDEX).load();
                 let length = self.hold(Element { ty: object.ty, size, table: None }.length());
-                self.declared_at(object, place, Some(length))
+                self.declared_at(id, place, Some(length))
             }
-            _ => self.declared_at(object, place, length),
+            _ => self.declared_at(id, place, length),
         };
         Binding { operand, presence, result_length: None }
     }
@@ -280,7 +303,7 @@ impl<'a> Lowerer<'a> {
                     self.function.local_blocks.insert(block, start);
                 }
                 let place = self.member_place(id, self.function.local_blocks[&block].clone(), offset);
-                self.declared_at(object, place, None)
+                self.declared_at(id, place, None)
             }
             (Storage::Local, Some(size)) if size <= limit || !is_recursive || object.is_indirect() => {
                 let base = if size <= limit || object.is_indirect() {
@@ -289,10 +312,10 @@ impl<'a> Lowerer<'a> {
                     Expr::Global(self.global(&self.program.variables[id].name, ir::Linkage::Private, size, 32).0)
                 };
                 let place = self.named_place(id, Origin::Local, base);
-                self.declared_at(object, place, None)
+                self.declared_at(id, place, None)
             }
             (Storage::Local, _) => {
-                let (element, bounds) = (self.declared_element(object, None), self.declared_bounds(&object.shape));
+                let (element, bounds) = self.declared_layout(id, None);
                 let shape: Vec<_> = bounds.iter().map(|(_, extent)| extent.clone()).collect();
                 let buffer = self.buffer(&shape, element.size.clone(), alignment, Purpose::Variable);
                 let place = self.adopt_buffer(id, buffer);

@@ -8,7 +8,7 @@ use crate::Lowerer;
 use crate::array::Array;
 use crate::cleanup::Deferred;
 use crate::descriptor::Holder;
-use crate::emit::{BYTE, all, any, as_bytes};
+use crate::emit::{BYTE, all, as_bytes};
 
 #[derive(Clone)]
 pub enum Operand<'a> {
@@ -199,12 +199,11 @@ impl<'a> View<'a> {
             return Expr::bool(true);
         }
         let mut expected = self.element.size.clone();
-        let dense = all(self.dimensions.iter().enumerate().map(|(index, dimension)| {
+        all(self.dimensions.iter().enumerate().map(|(index, dimension)| {
             let matches = self.stride(index).equals(expected.clone());
             expected = expected.clone() * dimension.extent.clone();
             matches.or(dimension.extent.clone().equals(Expr::ONE))
-        }));
-        dense.or(any(self.shape().into_iter().map(|extent| extent.equals(Expr::ZERO))))
+        }))
     }
 
     /// Calls `visit` on every expression but those of vector subscripts.

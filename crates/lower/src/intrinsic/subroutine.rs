@@ -64,7 +64,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Stores to an argument, if it is present.
-    fn set(&mut self, variable: Option<&'a hir::Expr>, value: Expr) {
+    pub fn set(&mut self, variable: Option<&'a hir::Expr>, value: Expr) {
         let Some(variable) = variable else { return };
         self.when(self.dummy_presence(variable).unwrap_or(Expr::bool(true)), |this| {
             let place = this.view(variable).place;
