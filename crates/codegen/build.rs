@@ -15,6 +15,9 @@ fn main() {
         // Unbundled, they go straight to the linker and are not copied into this crate's archive.
         println!("cargo::rustc-link-lib=static:-bundle={}", flag.trim_start_matches("-l"));
     }
+    println!("cargo::rerun-if-changed=backends.ld");
+    println!("cargo::rustc-link-search=native={}", env!("CARGO_MANIFEST_DIR"));
+    println!("cargo::rustc-link-lib=static:-bundle,+verbatim=backends.ld");
     for library in ["z", "zstd", "stdc++"] {
         println!("cargo::rustc-link-lib=static:-bundle={library}");
     }

@@ -5,8 +5,29 @@ use std::sync::Mutex;
 use llvm_sys::target::*;
 use target::Backend;
 
+type Initializer = unsafe extern "C" fn();
+
+// `backends.ld` makes these lists, and ends each with a null.
+unsafe extern "C" {
+    static x86_constructors: [Option<Initializer>; 0];
+    static aarch64_constructors: [Option<Initializer>; 0];
+    static riscv_constructors: [Option<Initializer>; 0];
+    static powerpc_constructors: [Option<Initializer>; 0];
+}
+
+fn constructors(backend: Backend) -> impl Iterator<Item = Initializer> {
+    let list = match backend {
+        Backend::X86 => &raw const x86_constructors,
+        Backend::AArch64 => &raw const aarch64_constructors,
+        Backend::RiscV => &raw const riscv_constructors,
+        Backend::PowerPc => &raw const powerpc_constructors,
+    };
+    // SAFETY: nothing is read past the null.
+    (0..).map_while(move |index| unsafe { list.cast::<Option<Initializer>>().add(index).read() })
+}
+
 #[rustfmt::skip]
-fn initializers(backend: Backend) -> [unsafe extern "C" fn(); 5] {
+fn initializers(backend: Backend) -> [Initializer; 5] {
     match backend {
         Backend::X86 => [
             LLVMInitializeX86TargetInfo, LLVMInitializeX86Target, LLVMInitializeX86TargetMC,
@@ -33,6 +54,6 @@ pub fn initialize(backend: Backend) {
     if !ready.contains(&backend) {
         ready.push(backend);
         // SAFETY: each runs once, and under the lock.
-        initializers(backend).into_iter().for_each(|initializer| unsafe { initializer() });
+        constructors(backend).chain(initializers(backend)).for_each(|initializer| unsafe { initializer() });
     }
 }
