@@ -40,6 +40,10 @@ fn pass(ty: &Type, limit: u64) -> Passing {
     match ty {
         Type::Scalar(scalar) => Passing::Direct(Extension::up_to(4, *scalar)),
         Type::Complex(_) => ty.separately(),
+        // Unlike a scalar, it starts in an even register.
+        Type::Record { scalars, .. } if scalars[..] == [(0, Scalar::Int(16))] => {
+            Passing::whole(Register::Array(Scalar::Int(16), 1))
+        }
         Type::Record { size, .. } => ty
             .homogeneous(8)
             .unwrap_or_else(|| if *size <= limit { ty.in_integer_registers() } else { Passing::Memory }),
