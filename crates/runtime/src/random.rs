@@ -51,12 +51,16 @@ fn seed(state: State) {
 
 #[inline(always)]
 fn with_state<T>(draw: impl FnOnce(&mut State) -> T) -> T {
-    let mut state = STATE.get();
-    if state[0] == 0 && state == UNSEEDED {
+    // Word by word: a vector load of what was just stored as words would stall for longer than a draw takes.
+    let words = STATE.with(Cell::as_ptr).cast::<u64>();
+    let mut state = std::array::from_fn(|index| unsafe { words.add(index).read_volatile() });
+    if state[0] == 0 && STATE.get() == UNSEEDED {
         state = first_state();
     }
     let result = draw(&mut state);
-    STATE.set(state);
+    for (index, word) in state.into_iter().enumerate() {
+        unsafe { words.add(index).write_volatile(word) };
+    }
     result
 }
 

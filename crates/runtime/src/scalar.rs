@@ -15,17 +15,9 @@ pub struct Type {
 impl Type {
     pub fn new(code: i16, size: usize) -> Type {
         use Category::*;
-        let category = match code as u8 {
-            1 => Integer,
-            2 => Logical,
-            3 => Real,
-            4 => Complex,
-            5 => Character,
-            6 => Struct,
-            7 => CPointer,
-            8 => CFunctionPointer,
-            _ => Other,
-        };
+        const CATEGORIES: [Category; 9] =
+            [Other, Integer, Logical, Real, Complex, Character, Struct, CPointer, CFunctionPointer];
+        let category = CATEGORIES.get(usize::from(code as u8)).copied().unwrap_or(Other);
         Type { category, kind: (code >> 8) as u8, size }
     }
 
@@ -135,6 +127,24 @@ impl Scalar {
         assert!(start + length <= self.length(), "a substring lies within its string");
         let unit = if self.is_wide() { 4 } else { 1 };
         Scalar { address: self.address.wrapping_add(start * unit), ty: Type { size: length * unit, ..self.ty } }
+    }
+}
+
+/// `copy_from_slice`, with no call for the lengths that most items and fields have.
+#[inline(always)]
+pub fn copy_short(to: &mut [u8], from: &[u8]) {
+    #[inline(always)]
+    fn both_ends<const N: usize>(to: &mut [u8], from: &[u8]) {
+        let last = from.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[last..][..N].copy_from_slice(&from[last..]);
+    }
+    assert!(to.len() == from.len(), "the lengths agree");
+    match from.len() {
+        4..8 => both_ends::<4>(to, from),
+        8..16 => both_ends::<8>(to, from),
+        16..=32 => both_ends::<16>(to, from),
+        _ => to.copy_from_slice(from),
     }
 }
 

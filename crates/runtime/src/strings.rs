@@ -10,12 +10,33 @@ pub trait Character: Copy + Ord + From<u8> + Into<u32> {
         b' '.into()
     }
 
+    fn trimmed_length(string: &[Self]) -> usize {
+        length_without_blanks(string)
+    }
+
     fn find(self, string: &[Self], back: bool) -> Option<usize> {
         search(string, back, |character| character == self)
     }
 }
 
 impl Character for u8 {
+    /// There are often hundreds of blanks, so it skips them by the block, and then by the word.
+    fn trimmed_length(mut string: &[u8]) -> usize {
+        let differences = |word: &[u8; 8]| u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8]);
+        while let Some((rest, block)) = string.split_last_chunk::<32>()
+            && block.as_chunks().0.iter().fold(0, |bits, word| bits | differences(word)) == 0
+        {
+            string = rest;
+        }
+        while let Some((rest, word)) = string.split_last_chunk() {
+            if let Some(last) = differences(word).checked_ilog2() {
+                return rest.len() + last as usize / 8 + 1;
+            }
+            string = rest;
+        }
+        length_without_blanks(string)
+    }
+
     fn find(self, string: &[u8], back: bool) -> Option<usize> {
         if back { memchr::memrchr(self, string) } else { memchr::memchr(self, string) }
     }
@@ -28,14 +49,13 @@ fn search<C: Copy>(string: &[C], back: bool, wanted: impl Fn(C) -> bool) -> Opti
     if back { characters.rposition(|&next| wanted(next)) } else { characters.position(|&next| wanted(next)) }
 }
 
-/// Without trailing blanks. There are often hundreds, so it skips them by the block.
-pub fn trim<C: Character>(mut string: &[C]) -> &[C] {
-    while let Some((rest, block)) = string.split_last_chunk::<16>()
-        && *block == [C::blank(); 16]
-    {
-        string = rest;
-    }
-    &string[..search(string, true, |character| character != C::blank()).map_or(0, |last| last + 1)]
+fn length_without_blanks<C: Character>(string: &[C]) -> usize {
+    search(string, true, |character| character != C::blank()).map_or(0, |last| last + 1)
+}
+
+/// Without trailing blanks.
+pub fn trim<C: Character>(string: &[C]) -> &[C] {
+    &string[..C::trimmed_length(string)]
 }
 
 fn compare<C: Character>(left: &[C], right: &[C]) -> i32 {
@@ -159,6 +179,13 @@ mod tests {
         assert_eq!(compare(b"ab", b"ab \t"), 1);
         assert_eq!(compare(b"ab  c", b"ab"), 1);
         assert_eq!(compare(b"aa", b"b"), -1);
+    }
+
+    #[test]
+    fn trimming_finds_the_last_character_at_any_offset() {
+        for (length, blanks) in (0..20).flat_map(|length| (0..80).map(move |blanks| (length, blanks))) {
+            assert_eq!(trim(&[vec![b'!'; length], vec![b' '; blanks]].concat()).len(), length);
+        }
     }
 
     #[test]

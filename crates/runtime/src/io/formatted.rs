@@ -149,7 +149,7 @@ impl Formatted {
         Ok(([b"DT", name.of(&self.format.text)].concat(), values.of(&self.format.values).to_vec()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn transfer(&mut self, unit: &mut Unit, item: Scalar) -> Result {
         self.items += 1;
         if item.ty.category == Category::Complex {
@@ -289,7 +289,7 @@ fn read_value(unit: &Unit, field: Range<usize>, padding: usize, item: Scalar, ed
         Code::B | Code::O | Code::Z => input::bits(text, item, edit.code),
         _ => input::real(text, item, edit.digits.or(Some(0)), unit.modes),
     };
-    let text = unit.record.bytes[field].trim_ascii_start();
+    let text = input::skip_blanks(&unit.record.bytes[field]);
     // Few fields have blanks after their first character, so try without looking for them.
     let pads_with_zeros = padding > 0 && unit.modes.blank == Blank::Zero && item.ty.category == Category::Integer;
     let converted = if pads_with_zeros { Err(Invalid::Syntax) } else { convert(text) }.or_else(|_| {

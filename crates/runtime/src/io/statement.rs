@@ -23,7 +23,7 @@ pub struct Statement {
     pub lock: Option<Lock>,
     pub internal: Option<Box<Unit>>,
     pub transfer: Option<Transfer>,
-    /// The bytes in the items so far.
+    /// For IOLENGTH=, the bytes in the items so far.
     pub measured: usize,
     pub given: Specifiers,
 }
@@ -58,7 +58,7 @@ impl Statement {
     }
 
     #[cold]
-    fn raise(&mut self, condition: Error) {
+    pub fn raise(&mut self, condition: Error) {
         let is_output = self.transfer.as_ref().is_some_and(|transfer| !transfer.channel.reading);
         let handlers = match condition.status {
             // gfortran gives these values to output that does not fit, which is an error.

@@ -6,6 +6,7 @@ use std::mem::zeroed;
 use super::environment;
 use super::error::{self, Result};
 use crate::library::errno;
+use crate::scalar::copy_short;
 
 /// The device and the inode.
 pub type Identity = (u64, u64);
@@ -102,7 +103,7 @@ impl Stream {
         self.position() >= self.known_size() && self.position() >= self.size()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn seek(&mut self, position: u64) -> Result {
         match position.checked_sub(self.start) {
             Some(cursor) if cursor <= self.filled as u64 => self.cursor = cursor as usize,
@@ -115,6 +116,7 @@ impl Stream {
     }
 
     /// Empties the buffer, so that what is read next comes from the file.
+    #[inline(never)]
     pub fn restart_at(&mut self, position: u64) -> Result {
         let flushed = self.flush();
         self.stored_size = self.known_size();
@@ -169,13 +171,20 @@ impl Stream {
         if self.prompt { self.flush() } else { Ok(()) }
     }
 
+    /// The next `count` bytes, to be written, if the buffer has room for them.
     #[inline(always)]
-    pub fn write(&mut self, data: &[u8]) -> Result {
-        let end = self.cursor + data.len();
-        let Some(room) = self.buffer.get_mut(self.cursor..end) else { return self.write_beyond_buffer(data) };
-        room.copy_from_slice(data);
+    pub fn room(&mut self, count: usize) -> Option<&mut [u8]> {
+        let end = self.cursor + count;
+        let room = self.buffer.get_mut(self.cursor..end)?;
         self.dirty = (self.dirty.0.min(self.cursor), self.dirty.1.max(end));
         (self.cursor, self.filled) = (end, self.filled.max(end));
+        Some(room)
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, data: &[u8]) -> Result {
+        let Some(room) = self.room(data.len()) else { return self.write_beyond_buffer(data) };
+        copy_short(room, data);
         Ok(())
     }
 
@@ -193,14 +202,14 @@ impl Stream {
     /// Changes bytes already written, and stays in place.
     #[inline(always)]
     pub fn overwrite(&mut self, position: u64, data: &[u8]) -> Result {
-        let current = self.position();
         if position < self.start {
-            self.restart_at(current)?;
+            self.restart_at(self.position())?;
             return self.write_through(position, data);
         }
-        self.seek(position)?;
-        self.write(data)?;
-        self.seek(current)
+        let index = (position - self.start) as usize;
+        self.buffer[index..][..data.len()].copy_from_slice(data);
+        self.dirty = (self.dirty.0.min(index), self.dirty.1.max(index + data.len()));
+        Ok(())
     }
 
     pub fn fill(&mut self, byte: u8, mut count: u64) -> Result {
@@ -230,14 +239,19 @@ impl Stream {
         Ok(())
     }
 
+    /// Reads the next `count` bytes, if they are in the buffer.
+    #[inline(always)]
+    pub fn buffered(&mut self, count: usize) -> Option<&[u8]> {
+        let bytes = self.buffer.get(self.cursor..self.filled)?.get(..count)?;
+        self.cursor += count;
+        Some(bytes)
+    }
+
     /// Reads less than asked only at the end of the file.
     #[inline(always)]
     pub fn read(&mut self, data: &mut [u8]) -> Result<usize> {
-        if data.len() > self.filled - self.cursor {
-            return self.read_beyond_buffer(data);
-        }
-        data.copy_from_slice(&self.buffer[self.cursor..][..data.len()]);
-        self.cursor += data.len();
+        let Some(bytes) = self.buffered(data.len()) else { return self.read_beyond_buffer(data) };
+        copy_short(data, bytes);
         Ok(data.len())
     }
 
@@ -304,7 +318,7 @@ impl Stream {
     }
 
     /// Makes the file end here.
-    #[inline]
+    #[inline(always)]
     pub fn truncate(&mut self) -> Result {
         let position = self.position();
         if self.regular && position < self.known_size() {

@@ -36,6 +36,8 @@ impl Channel {
 }
 
 enum Method {
+    /// The statement failed before its first item.
+    Unstarted,
     Formatted(Formatted),
     ListRead(Reader),
     ListWrite(Writer),
@@ -78,7 +80,7 @@ unsafe extern "C" {
 }
 
 /// Checks the statement against the connection, and positions the file.
-#[inline]
+#[inline(always)]
 fn prepare_file(unit: &mut Unit, given: &Specifiers, style: Style, reading: bool) -> Result {
     let (conflict, properties) = (Code::OptionConflict, &mut unit.properties);
     if std::mem::take(&mut properties.form_is_undecided) && style == Style::Unformatted {
@@ -117,6 +119,7 @@ fn prepare_file(unit: &mut Unit, given: &Specifiers, style: Style, reading: bool
     if reading && unit.record.state == State::Writing { unit.end_pending_record() } else { Ok(()) }
 }
 
+#[inline(never)]
 fn position_file(unit: &mut Unit, given: &Specifiers, style: Style) -> Result {
     let (conflict, access) = (Code::OptionConflict, unit.properties.access);
     if given.keyword(Specifier::Asynchronous)? == Some(Answer::Yes) {
@@ -148,7 +151,7 @@ fn position_file(unit: &mut Unit, given: &Specifiers, style: Style) -> Result {
 
 impl Statement {
     /// The unit of a data transfer, and for a child statement its parent's unformatted record.
-    #[inline]
+    #[inline(always)]
     fn find_unit(&mut self, style: Style, reading: bool) -> Result<(NonNull<Unit>, Option<*mut Unformatted>)> {
         if let Some(unit) = &mut self.internal {
             return Ok((NonNull::from(&mut **unit), None));
@@ -170,50 +173,51 @@ impl Statement {
         Ok((NonNull::from(unit), None))
     }
 
+    /// The state is built in place: moving it would cost as much as the rest of a short statement.
     #[inline(always)]
     fn start(&mut self, style: Style, text: &[u8], reading: bool) -> Result {
         let (unit, parent) = self.find_unit(style, reading)?;
-        let (mut channel, is_child) = (Channel { unit, reading }, parent.is_some());
-        let unit = channel.unit();
-        unit.modes = if is_child { Modes { scale: 0, ..unit.modes } } else { unit.properties.modes };
-        if self.given.has_any(Modes::SPECIFIERS) {
-            unit.modes = unit.modes.changed_by(&self.given)?;
-        }
-        let advancing = self.given.keyword(Specifier::Advance)? != Some(Answer::No) && !is_child;
-        let method = match style {
-            Style::Formatted => Method::Formatted(Formatted::new(unit.formats.parse(text)?, reading, advancing)),
-            Style::List if reading => Method::ListRead(Reader::default()),
-            Style::List => Method::ListWrite(Writer::default()),
-            Style::Namelist => Method::Namelist(Group::new(text)),
-            Style::Unformatted => match parent {
-                Some(record) => Method::UnformattedChild(record),
-                None => Method::Unformatted(Unformatted::begin(unit, reading)?),
-            },
-        };
-        if style != Style::Unformatted {
-            if !reading {
-                unit.begin_writing()?;
+        let (channel, is_child) = (Channel { unit, reading }, parent.is_some());
+        let transfer = self.transfer.insert(Transfer { channel, method: Method::Unstarted, is_child, read_before: 0 });
+        match (style, parent) {
+            (Style::Unformatted, Some(record)) => transfer.method = Method::UnformattedChild(record),
+            (Style::Unformatted, None) => {
+                let mut record = Unformatted::default();
+                record.begin(transfer.channel.unit(), reading)?;
+                transfer.method = Method::Unformatted(record);
             }
-            if !is_child {
-                unit.record.begin_statement();
-            }
+            _ => transfer.start_formatted(&self.given, style, text)?,
         }
-        let read_before = unit.record.characters_read;
-        self.transfer = Some(Transfer { channel, method, is_child, read_before });
         Ok(())
     }
 
     /// Does one call's part of the transfer, and says whether it goes on.
     #[inline(always)]
     fn step(&mut self, action: impl FnOnce(&mut Transfer) -> Result) -> i32 {
-        self.attempt(|statement| statement.transfer.as_mut().map_or(Ok(()), action));
+        if let (None, Some(transfer)) = (&self.condition, &mut self.transfer)
+            && let Err(condition) = action(transfer)
+        {
+            self.raise(condition);
+        }
         self.condition.is_none().into()
     }
 
     #[inline(always)]
     unsafe fn transfer_run(&mut self, run: Run, ty: Type) -> i32 {
         self.measured += run.count * ty.size;
-        self.step(|transfer| transfer.items(run, ty))
+        self.step(
+            #[inline(always)]
+            |transfer| transfer.items(run, ty),
+        )
+    }
+
+    #[inline(never)]
+    unsafe fn transfer_adjacent(&mut self, first: *mut u8, type_code: i32, bytes: i64, count: i64) -> i32 {
+        let size = bytes.max(0) as usize;
+        self.transfer_run(
+            Run { first, count: count.max(0) as usize, stride: size as isize },
+            Type::new(type_code as i16, size),
+        )
     }
 
     fn group(&mut self) -> Option<&mut Group> {
@@ -225,18 +229,50 @@ impl Statement {
 }
 
 impl Transfer {
+    fn start_formatted(&mut self, given: &Specifiers, style: Style, text: &[u8]) -> Result {
+        let reading = self.channel.reading;
+        let unit = self.channel.unit();
+        if self.is_child {
+            unit.modes.scale = 0
+        } else {
+            unit.modes = unit.properties.modes
+        }
+        if given.has_any(Modes::SPECIFIERS) {
+            unit.modes = unit.modes.changed_by(given)?;
+        }
+        let advancing = given.keyword(Specifier::Advance)? != Some(Answer::No) && !self.is_child;
+        match style {
+            Style::Formatted => {
+                self.method = Method::Formatted(Formatted::new(unit.formats.parse(text)?, reading, advancing))
+            }
+            Style::Namelist => self.method = Method::Namelist(Group::new(text)),
+            _ if reading => self.method = Method::ListRead(Reader::default()),
+            _ => self.method = Method::ListWrite(Writer::default()),
+        }
+        if !reading {
+            unit.begin_writing()?;
+        }
+        if self.is_child {
+            self.read_before = unit.record.characters_read
+        } else {
+            unit.record.begin_statement()
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     unsafe fn items(&mut self, run: Run, ty: Type) -> Result {
         let reading = self.channel.reading;
         let (unit, mut items) = (self.channel.unit(), run.addresses().map(|address| Scalar::new(address, ty)));
-        match &mut self.method {
-            Method::Formatted(formatted) => items.try_for_each(|item| formatted.transfer(unit, item)),
-            Method::ListRead(reader) => items.try_for_each(|item| reader.read(unit, item)),
-            Method::ListWrite(writer) => items.try_for_each(|item| writer.write(unit, item)),
-            Method::Unformatted(record) => record.transfer(unit, reading, run, ty),
-            Method::UnformattedChild(record) => (**record).transfer(unit, reading, run, ty),
-            Method::Namelist(_) => unreachable!("a namelist transfer has no items"),
-        }
+        let record = match &mut self.method {
+            Method::Formatted(formatted) => return items.try_for_each(|item| formatted.transfer(unit, item)),
+            Method::ListRead(reader) => return items.try_for_each(|item| reader.read(unit, item)),
+            Method::ListWrite(writer) => return items.try_for_each(|item| writer.write(unit, item)),
+            Method::Unformatted(record) => record,
+            Method::UnformattedChild(record) => &mut **record,
+            Method::Unstarted | Method::Namelist(_) => unreachable!("this transfer takes no items"),
+        };
+        record.transfer(unit, reading, run, ty)
     }
 
     unsafe fn defined(&mut self, procedure: Procedure, object: *mut u8) -> Result {
@@ -254,13 +290,17 @@ impl Transfer {
             Method::ListWrite(writer) => writer.separate(channel.unit(), 0, false)?,
             Method::Unformatted(record) => return defined::call_unformatted(channel, record, procedure, object),
             Method::UnformattedChild(record) => return defined::call_unformatted(channel, *record, procedure, object),
-            Method::Namelist(_) => unreachable!("a namelist transfer has no items"),
+            Method::Unstarted | Method::Namelist(_) => unreachable!("this transfer takes no items"),
         }
         defined::call_formatted(channel, procedure, object, b"LISTDIRECTED", &[])
     }
 
     pub fn characters_read(&mut self) -> usize {
-        self.channel.unit().record.characters_read - self.read_before
+        if matches!(self.method, Method::Unstarted) {
+            0
+        } else {
+            self.channel.unit().record.characters_read - self.read_before
+        }
     }
 
     /// What follows the last item.
@@ -285,6 +325,7 @@ impl Transfer {
         let unit = self.channel.unit();
         let advancing = !matches!(&self.method, Method::Formatted(formatted) if !formatted.advancing);
         match &mut self.method {
+            Method::Unstarted => {}
             Method::Unformatted(record) => record.end(unit, reading)?,
             _ if reading && status != 0 => {
                 if advancing || status < 0 {
@@ -317,8 +358,13 @@ entries! {
     }
 
     fn io_items(statement: &mut Statement, first: *mut u8, type_code: i32, bytes: i64, count: i64) -> i32 {
-        let size = bytes.max(0) as usize;
-        statement.transfer_run(Run { first, count: count.max(0) as usize, stride: size as isize }, Type::new(type_code as i16, size))
+        if let (None, Some(Transfer { channel, method: Method::Unformatted(record), .. })) = (&statement.condition, &mut statement.transfer)
+            && let reading = channel.reading
+            && record.transfer_short(channel.unit(), reading, first, bytes * count).is_some()
+        {
+            return 1;
+        }
+        statement.transfer_adjacent(first, type_code, bytes, count)
     }
 
     fn io_array(statement: &mut Statement, array: Array) -> i32 {

@@ -9,15 +9,16 @@ use abi::descriptor::Category;
 
 use super::error::{Code, Error, Result};
 use super::modes::Access;
-use super::unit::Unit;
+use super::unit::{Medium, Unit};
 use crate::array::Run;
 use crate::program;
-use crate::scalar::{Type, elements, elements_mut};
+use crate::scalar::{Type, copy_short, elements, elements_mut};
 
 /// Elements that are apart, or whose bytes are swapped, go through a buffer of this size.
 const BLOCK: usize = 8192;
 
 /// The record being transferred.
+#[derive(Default)]
 pub struct Unformatted {
     /// Bytes left in the current subrecord, or in the record if the access is not sequential.
     left: u64,
@@ -42,6 +43,17 @@ fn marker_size() -> u64 {
 }
 
 impl Unit {
+    /// The file ended within the data.
+    #[cold]
+    fn cut_short(&mut self) -> Error {
+        match self.properties.access {
+            Access::Sequential => self.damaged(Code::CorruptFile),
+            Access::Direct => past_record(),
+            _ => self.reach_end(),
+        }
+    }
+
+    #[cold]
     fn damaged(&self, code: Code) -> Error {
         code.because(format!("Unformatted file structure has been corrupted{}", self.describe()))
     }
@@ -93,22 +105,22 @@ impl Unit {
 }
 
 impl Unformatted {
-    #[inline]
-    pub fn begin(unit: &mut Unit, reading: bool) -> Result<Unformatted> {
+    #[inline(always)]
+    pub fn begin(&mut self, unit: &mut Unit, reading: bool) -> Result {
         let length = unit.properties.record_length.unwrap_or(u64::MAX);
-        let mut record = Unformatted { left: length, allowed: u64::MAX, start: 0, chained: false };
+        (self.left, self.allowed) = (length, u64::MAX);
         match unit.properties.access {
-            Access::Sequential if reading => record.begin_reading(unit)?,
-            Access::Sequential => record.begin_writing(unit).map(|()| record.allowed = length)?,
+            Access::Sequential if reading => self.begin_reading(unit)?,
+            Access::Sequential => self.begin_writing(unit).map(|()| self.allowed = length)?,
             Access::Direct if reading => {
                 Code::BadOption.unless(!unit.stream().is_at_end(), "Non-existing record number")?
             }
             _ => {}
         }
-        Ok(record)
+        Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin_reading(&mut self, unit: &mut Unit) -> Result {
         let Some(length) = unit.read_marker()? else {
             return Err(if self.chained { unit.damaged(Code::CorruptFile) } else { unit.reach_end() });
@@ -117,7 +129,7 @@ impl Unformatted {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_reading(&mut self, unit: &mut Unit) -> Result {
         if self.left > 0 {
             unit.stream().skip(std::mem::take(&mut self.left))?;
@@ -125,31 +137,27 @@ impl Unformatted {
         unit.read_marker()?.map(drop).ok_or_else(|| unit.damaged(Code::CorruptFile))
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin_writing(&mut self, unit: &mut Unit) -> Result {
         self.start = unit.stream().position();
         self.left = program::options().max_subrecord_length.into();
         unit.write_marker(0, None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_writing(&mut self, unit: &mut Unit, continues: bool) -> Result {
         let length = (unit.stream().position() - self.start - marker_size()) as i64;
         unit.write_marker(if continues { -length } else { length }, Some(self.start))?;
         unit.write_marker(if std::mem::replace(&mut self.chained, true) { -length } else { length }, None)
     }
 
-    #[inline]
+    #[inline(never)]
     fn read(&mut self, unit: &mut Unit, mut data: &mut [u8]) -> Result {
         loop {
             let (part, rest) = data.split_at_mut(self.left.min(data.len() as u64) as usize);
             self.left -= part.len() as u64;
             if unit.stream().read(part)? < part.len() {
-                return Err(match unit.properties.access {
-                    Access::Sequential => unit.damaged(Code::CorruptFile),
-                    Access::Direct => past_record(),
-                    _ => unit.reach_end(),
-                });
+                return Err(unit.cut_short());
             }
             if rest.is_empty() {
                 return Ok(());
@@ -163,7 +171,7 @@ impl Unformatted {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn write(&mut self, unit: &mut Unit, data: &[u8]) -> Result {
         let (mut data, excess) = data.split_at(self.allowed.min(data.len() as u64) as usize);
         self.allowed -= data.len() as u64;
@@ -180,7 +188,29 @@ impl Unformatted {
         if excess.is_empty() { Ok(()) } else { Err(past_record()) }
     }
 
-    #[inline]
+    /// The usual case, with no call in it: a few bytes that go straight to or from the buffer. None in any other.
+    #[inline(always)]
+    pub unsafe fn transfer_short(
+        &mut self,
+        unit: &mut Unit,
+        reading: bool,
+        address: *mut u8,
+        bytes: i64,
+    ) -> Option<()> {
+        let count = bytes as u64;
+        let Medium::File(stream) = &mut unit.medium else { return None };
+        if !(4..=32).contains(&count) || count > self.left.min(self.allowed) || unit.properties.swap_bytes {
+            return None;
+        }
+        if reading {
+            copy_short(elements_mut(address, bytes), stream.buffered(count as usize)?)
+        } else {
+            copy_short(stream.room(count as usize)?, elements(address, bytes))
+        }
+        (self.left, self.allowed) = (self.left - count, self.allowed - count);
+        Some(())
+    }
+
     pub unsafe fn transfer(&mut self, unit: &mut Unit, reading: bool, run: Run, ty: Type) -> Result {
         if unit.properties.swap_bytes || (run.stride != ty.size as isize && run.count > 1) {
             return self.transfer_in_blocks(unit, reading, run, ty);
@@ -228,7 +258,7 @@ impl Unformatted {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end(&mut self, unit: &mut Unit, reading: bool) -> Result {
         match unit.properties.access {
             Access::Sequential if reading => loop {

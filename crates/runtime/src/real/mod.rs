@@ -52,6 +52,7 @@ impl Tail {
     }
 
     /// Splits off the low `count` bits, of which there is at least one.
+    #[inline(always)]
     pub fn split(value: u128, count: u32) -> (u128, Tail) {
         if count > 128 {
             return (0, Tail::new(0, 1, value != 0));
@@ -159,7 +160,12 @@ impl Real {
         let zeros = self.mantissa.leading_zeros();
         let normalized = self.exponent - zeros as i32;
         let mut exponent = (normalized + (128 - layout.precision) as i32).max(layout.least_exponent());
-        let (mut mantissa, tail) = Tail::split(self.mantissa << zeros, (exponent - normalized) as u32);
+        // The first count is a constant for each kind.
+        let (mut mantissa, tail) = if exponent > layout.least_exponent() {
+            Tail::split(self.mantissa << zeros, 128 - layout.precision)
+        } else {
+            Tail::split(self.mantissa << zeros, (exponent - normalized) as u32)
+        };
         mantissa += u128::from(tail.rounds_up(round, self.negative, mantissa & 1 != 0));
         if mantissa >> layout.precision != 0 {
             (mantissa, exponent) = (mantissa >> 1, exponent + 1);
@@ -182,6 +188,7 @@ impl Real {
         }
     }
 
+    #[inline]
     pub fn store(self, variable: Scalar, round: Round) {
         variable.set_integer(match variable.ty.kind {
             4 => self.encode(4, round),

@@ -61,11 +61,11 @@ impl Product {
         Some(Product { mantissa, exponent: ((power * 217_706) >> 16) - 63 - zeros as i32, exact })
     }
 
-    /// Whether the true value rounds as this one does when `count` bits, at least 8, are discarded. A value that is
+    /// Whether the true value rounds as this one does when `count` bits, at least 57, are discarded. A value that is
     /// close to a whole number of units is no trouble in rounding to nearest.
     #[inline(always)]
     pub fn settles(&self, count: u32, nearest: impl FnOnce() -> bool) -> bool {
-        if self.exact || count > 128 {
+        if self.exact || (self.mantissa as u64).wrapping_add(4) << 8 >> 11 != 0 || count > 128 {
             return true;
         }
         let shifted = self.mantissa.wrapping_add(4) << (128 - count);

@@ -15,6 +15,19 @@ pub enum Invalid {
 
 type Result<T = ()> = std::result::Result<T, Invalid>;
 
+/// Numbers are right-justified in wide fields, so it goes by the word as far as it can.
+#[inline(always)]
+pub fn skip_blanks(mut text: &[u8]) -> &[u8] {
+    while let Some(word) = text.first_chunk() {
+        let blanks = (u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
+        text = &text[blanks..];
+        if blanks < 8 {
+            break;
+        }
+    }
+    text.trim_ascii_start()
+}
+
 #[inline(always)]
 fn split_sign(text: &[u8]) -> (bool, &[u8]) {
     let first = text.first().copied();

@@ -6,7 +6,7 @@ use abi::format::Code;
 use crate::io::error::Result;
 use crate::io::unit::Unit;
 use crate::real::write_digits;
-use crate::scalar::Scalar;
+use crate::scalar::{Scalar, copy_short};
 
 /// Right-justifies a sign and at least `least` digits. A width of 0 is the smallest that will do.
 #[inline(always)]
@@ -20,7 +20,7 @@ fn number(unit: &mut Unit, sign: Option<u8>, digits: &[u8], width: usize, least:
         return Ok(());
     };
     let (head, tail) = field.split_at_mut(field.len() - digits.len());
-    tail.copy_from_slice(digits);
+    copy_short(tail, digits);
     if count > digits.len() {
         head[start..].fill(b'0');
     }

@@ -7,7 +7,7 @@ use crate::io::modes::Modes;
 use crate::io::unit::Unit;
 use crate::program;
 use crate::real::{Class, Decimal, Precision, Real, Tail};
-use crate::scalar::Scalar;
+use crate::scalar::{Scalar, copy_short};
 
 /// How list-directed output and G0 write a kind: with enough digits to read back the same value.
 #[derive(Clone, Copy)]
@@ -207,7 +207,7 @@ fn copy_digits(field: &mut [u8], digits: &[u8]) {
     match (field, digits) {
         ([], _) => {}
         ([only], [first, ..]) => *only = *first,
-        (field, _) if field.len() <= digits.len() => field.copy_from_slice(&digits[..field.len()]),
+        (field, _) if field.len() <= digits.len() => copy_short(field, &digits[..field.len()]),
         (field, _) => {
             field[..digits.len()].copy_from_slice(digits);
             field[digits.len()..].fill(b'0');

@@ -47,12 +47,12 @@ impl Reader {
     }
 
     /// Moves to the next character that is not blank, in this record or a later one.
-    #[inline]
+    #[inline(always)]
     pub fn skip_blanks(&self, unit: &mut Unit) -> Result<u8> {
         unit.begin_reading()?;
         loop {
             let rest = unit.record.rest();
-            let text = rest.trim_ascii_start();
+            let text = input::skip_blanks(rest);
             match text.first() {
                 Some(&byte) if byte != b'!' || !self.in_namelist => {
                     unit.record.position += rest.len() - text.len();
@@ -64,7 +64,7 @@ impl Reader {
     }
 
     /// Moves to where the next value starts, and returns its first character.
-    #[inline]
+    #[inline(always)]
     pub fn find_value(&mut self, unit: &mut Unit) -> Result<u8> {
         let byte = self.skip_blanks(unit)?;
         if std::mem::take(&mut self.after_value)
@@ -77,12 +77,14 @@ impl Reader {
     }
 
     /// Prepares for a defined input procedure to read the next value, and says whether there is one.
+    #[inline(always)]
     pub fn delegate(&mut self, unit: &mut Unit) -> Result<bool> {
         self.after_slash = self.after_slash || self.find_value(unit)? == b'/';
         self.after_value = true;
         Ok(!self.after_slash)
     }
 
+    #[inline(never)]
     pub fn read(&mut self, unit: &mut Unit, item: Scalar) -> Result {
         self.items += 1;
         if self.repeats == 0 {

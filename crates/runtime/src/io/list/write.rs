@@ -115,6 +115,7 @@ impl Writer {
         }
     }
 
+    #[inline(never)]
     pub fn write(&mut self, unit: &mut Unit, item: Scalar) -> Result {
         if item.ty.category == Category::Character {
             let delimiter = unit.modes.delimiter.and_then(Delimiter::character);
