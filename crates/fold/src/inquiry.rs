@@ -55,7 +55,7 @@ impl Folder<'_> {
                 extent => Ok(known(lower_bound(subject, object, dimension))? + extent - 1),
             }),
             Inquiry::Lcobound => {
-                let coshape = &known(object)?.coshape;
+                let coshape = known(object.map(|object| &object.coshape).filter(|coshape| coshape.rank() > 0))?;
                 by_dimension(coshape.rank(), &|dimension| known(declared_lower(coshape, dimension)))
             }
             Inquiry::SameTypeAs | Inquiry::ExtendsTypeOf => match (subject.ty, known(arguments.expr(1))?.ty) {

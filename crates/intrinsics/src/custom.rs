@@ -118,6 +118,9 @@ pub(crate) fn cmplx(call: Call) -> Checked<Expr> {
 
 /// GNU's COMPLEX, whose kind is that of its real arguments.
 pub(crate) fn complex(call: Call) -> Checked<Expr> {
+    if call.arguments.iter().flatten().all(|part| matches!(part.kind, ExprKind::Boz(_))) {
+        return call.reject(1, "cannot be a BOZ constant when `x` is one");
+    }
     let kind =
         if let Type::Real(kind) = wider(call.at(0).ty, call.at(1).ty) { kind } else { call.context.defaults.real };
     complex_of(call, Type::Complex(kind))
@@ -177,7 +180,7 @@ pub(crate) fn is_status<const STATUS: i128>(mut call: Call) -> Checked<Expr> {
 }
 
 pub(crate) fn selected_real_kind(mut call: Call) -> Checked<Expr> {
-    if call.arguments.iter().all(Option::is_none) {
+    if call.arguments.iter().all(Option::is_none) && call.row.name == "selected_real_kind" {
         return call.reject(0, "or another argument must be given");
     }
     call.apply(Intrinsic::Library("selected_real_kind".to_owned()), call.result_type()?)
@@ -187,6 +190,40 @@ pub(crate) fn selected_real_kind(mut call: Call) -> Checked<Expr> {
 pub(crate) fn without_team(mut call: Call, inquiry: Inquiry) -> Checked<Expr> {
     call.arguments.truncate(2);
     call.apply(Intrinsic::Inquiry(inquiry), call.result_type()?)
+}
+
+/// `THIS_IMAGE (coarray, team)`.
+pub(crate) fn cosubscripts(mut call: Call) -> Checked<Expr> {
+    call.arguments[1] = None;
+    without_team(call, Inquiry::ThisImage)
+}
+
+fn teams(call: &Call) -> [Expr; 2] {
+    call.context.teams.clone().expect("the row reads the teams")
+}
+
+pub(crate) fn team_number(mut call: Call) -> Checked<Expr> {
+    let ([current, _], ty) = (teams(&call), Type::Integer(8));
+    let held = match call.arguments[0].take() {
+        Some(team) => call.node(ExprKind::Part(Box::new(team), Step::Component(0)), ty, Shape::new())?,
+        None => current,
+    };
+    let number = call.binary(Operator::Subtract, held, Expr::integer(1, 8, call.span), ty)?;
+    call.convert(number, call.result_type()?)
+}
+
+/// The levels are 0 for the initial team, 1 for the parent and 2 for the current one.
+pub(crate) fn get_team(mut call: Call) -> Checked<Expr> {
+    let [mut held, parent] = teams(&call);
+    if let Some(level) = call.arguments[0].take() {
+        let logical = Type::Logical(call.context.defaults.logical);
+        for (number, team) in [(1, parent), (0, Expr::integer(0, 8, call.span))] {
+            let number = Expr::integer(number, kind_of(level.ty), call.span);
+            let is_it = call.binary(Operator::Compare(Relation::Equal), level.clone(), number, logical)?;
+            held = call.node(ExprKind::Conditional(Box::new([is_it, team, held])), Type::Integer(8), Shape::new())?;
+        }
+    }
+    call.node(ExprKind::Structure(vec![Some(held)], Vec::new()), call.result_type()?, Shape::new())
 }
 
 pub(crate) fn f_c_string(mut call: Call) -> Checked<Expr> {

@@ -37,6 +37,9 @@ pub struct Context<'a> {
     pub module_type: &'a dyn Fn(&str) -> Option<TypeId>,
     /// The result of COMPILER_OPTIONS.
     pub options_text: &'a str,
+    /// The integer(8) variables that hold the current team and its parent, for the intrinsics that [`Row::reads_teams`].
+    /// A team is held, there and in a TEAM_TYPE, as one more than its number, so that the initial team is 0.
+    pub teams: Option<[Expr; 2]>,
 }
 
 #[derive(Clone, Debug)]

@@ -177,6 +177,10 @@ impl Row {
         table::forms(self.name).iter().any(|form| form.class.is_subroutine())
     }
 
+    pub fn reads_teams(&self) -> bool {
+        matches!(self.name, "team_number" | "get_team")
+    }
+
     pub fn is_elemental(&self) -> bool {
         matches!(self.class, Class::Elemental | Class::ElementalSubroutine)
     }

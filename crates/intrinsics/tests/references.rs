@@ -11,6 +11,7 @@ fn reference(name: &str, arguments: &[(&str, &Expr)]) -> Result<Expr, String> {
         defaults: Defaults { integer: 4, real: 4, double: 8, logical: 4 },
         fold: &fold::Options::default(),
         module_type: &|_| None,
+        teams: None,
         options_text: "",
     };
     let actual = |&(keyword, value): &(&str, &Expr)| Actual {

@@ -8,7 +8,7 @@ use syntax::ast::{self, Name};
 use typed_arena::Arena;
 
 use crate::call::Externals;
-use crate::declare::{PendingType, Template, TemplateId};
+use crate::declare::{Globals, PendingType, Template, TemplateId};
 use crate::modules::Modules;
 use crate::scope::{Scope, ScopeId, ScopeKind};
 use crate::stmt::BodyState;
@@ -44,6 +44,7 @@ pub struct Checker<'a> {
     pub wrappers: FxHashMap<&'static str, ProcedureId>,
     pub modules: Modules,
     pub externals: Externals,
+    pub globals: Globals,
 
     /// Where names are being looked up.
     pub scope: ScopeId,
@@ -83,6 +84,7 @@ impl<'a> Checker<'a> {
             wrappers: FxHashMap::default(),
             modules: Modules::default(),
             externals: Externals::default(),
+            globals: Globals::default(),
             scope,
             body: BodyState::default(),
             diagnostics: Vec::new(),
@@ -127,6 +129,16 @@ impl<'a> Checker<'a> {
         self.first_error.unwrap_or_else(|| self.error(span, message))
     }
 
+    /// Reports a mismatch of a kind that old code relies on.
+    pub fn report_mismatch(&mut self, diagnostic: Diagnostic) {
+        let is_tolerated = self.options.allow_argument_mismatch || self.options.standard == Standard::Legacy;
+        self.report_unless(
+            is_tolerated,
+            &lint::ARGUMENT_MISMATCH,
+            diagnostic.help("`-fallow-argument-mismatch` makes this a warning"),
+        );
+    }
+
     pub fn has_errors(&self) -> bool {
         self.first_error.is_some()
     }
@@ -135,10 +147,14 @@ impl<'a> Checker<'a> {
         self.tell(Diagnostic::warning(lint, span, message));
     }
 
+    pub fn warn_of(&mut self, lint: &'static Lint, diagnostic: Diagnostic) {
+        self.tell(Diagnostic { severity: source::Severity::Warning, lint: Some(lint), ..diagnostic });
+    }
+
     /// An error, or a warning of this lint if the options tolerate the fault.
     pub fn report_unless(&mut self, is_tolerated: bool, lint: &'static Lint, diagnostic: Diagnostic) {
         if is_tolerated {
-            self.tell(Diagnostic { severity: source::Severity::Warning, lint: Some(lint), ..diagnostic });
+            self.warn_of(lint, diagnostic);
         } else {
             self.report(diagnostic);
         }
@@ -155,7 +171,8 @@ impl<'a> Checker<'a> {
     /// Reports a feature that is newer than the selected standard.
     pub fn require(&mut self, since: Standard, span: Span, what: &str) {
         if !self.options.standard.allows(since) {
-            self.error(span, format!("{what} needs {since}, but `-std` selects {}", self.options.standard));
+            let origin = if since >= Standard::Gnu { "an extension".to_owned() } else { format!("new in {since}") };
+            self.error(span, format!("{what} is {origin}, and -std= selects {}", self.options.standard));
         }
     }
 

@@ -30,6 +30,13 @@ pub struct Options {
     pub all_intrinsics: bool,
     pub range_check: bool,
     pub dec: bool,
+    /// `-fdec-format-defaults`: an edit descriptor needs no width.
+    pub default_widths: bool,
+    /// `-fdec-char-conversions`: a character constant may be assigned to a number, as a Hollerith constant may.
+    pub character_conversions: bool,
+    pub align_commons: bool,
+    pub module_private: bool,
+    pub coarrays: bool,
     /// What COMPILER_OPTIONS returns.
     pub text: String,
 }
@@ -55,6 +62,11 @@ impl Default for Options {
             all_intrinsics: false,
             range_check: true,
             dec: false,
+            default_widths: false,
+            character_conversions: false,
+            align_commons: true,
+            module_private: false,
+            coarrays: true,
             text: String::new(),
         }
     }

@@ -51,7 +51,8 @@ pub enum Entity {
     Template(TemplateId),
     /// An interoperable enum type, which is an integer of this kind.
     Enum(Kind),
-    Namelist(Rc<[(String, VariableId)]>),
+    /// The name that the group has in files, and its members.
+    Namelist(Name, Rc<[(String, VariableId)]>),
     /// Different entities of these two modules have one name.
     Ambiguous(Name, Name),
     Error(Reported),
@@ -66,7 +67,7 @@ impl Entity {
             Entity::Intrinsic(_) => "an intrinsic procedure",
             Entity::StatementFunction(_) => "a statement function",
             Entity::Type(_) | Entity::Template(_) | Entity::Enum(_) => "a type",
-            Entity::Namelist(_) => "a namelist group",
+            Entity::Namelist(..) => "a namelist group",
             Entity::Ambiguous(..) | Entity::Error(_) => "an invalid name",
         }
     }
@@ -107,6 +108,8 @@ pub struct Declared<'a> {
     pub flags: Flags,
     /// A dummy or a result has its variable from the start, so that its procedure can list it.
     pub variable: Option<VariableId>,
+    /// Where the first statement of its procedure names a dummy or a result.
+    pub listed: Span,
     pub definition: Option<Definition<'a>>,
     /// Of a Cray pointee, its pointer.
     pub cray_pointer: Option<SymbolId>,

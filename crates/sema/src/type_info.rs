@@ -113,4 +113,12 @@ impl Checker<'_> {
     pub fn is_inside_module(&self, owner: &str) -> bool {
         owner.is_empty() || self.enclosing_scopes().any(|scope| self.scopes[scope].module_name() == Some(owner))
     }
+
+    /// Whether a type has such a component, at any depth short of a pointer or an allocatable.
+    pub fn has_part(&self, ty: Type, test: fn(&hir::Component) -> bool) -> bool {
+        let components = ty.derived().into_iter().flat_map(|ty| &self.program.types[ty].components);
+        components
+            .into_iter()
+            .any(|part| test(part) || !part.object.is_indirect() && self.has_part(part.object.ty, test))
+    }
 }

@@ -34,6 +34,8 @@ pub struct Options {
     pub free_line_length: Option<usize>,
     /// `Some(true)` for `-fd-lines-as-code`, `Some(false)` for `-fd-lines-as-comments`.
     pub d_lines_as_code: Option<bool>,
+    /// `-fno-pad-source`: a continued literal takes no blanks from the end of a short fixed-form line.
+    pub unpadded: bool,
     pub backslash: bool,
     pub dollar_ok: bool,
     pub cray_pointers: bool,

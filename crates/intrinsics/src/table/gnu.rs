@@ -73,7 +73,7 @@ pub(super) const ROWS: &[Row] = &[
     elemental("dfloat", Gnu, &[any("a", INT)], A_DOUBLE, Convert),
     elemental("dcmplx", Gnu, &[any("x", NUMBER_OR_BOZ), any("y", PART).optional()], Fixed(Basic::DoubleComplex),
         Function(custom::cmplx)),
-    elemental("complex", Gnu, &[any("x", INT_OR_FLOAT), any("y", INT_OR_FLOAT)], Fixed(Basic::Complex),
+    elemental("complex", Gnu, &[any("x", PART), any("y", PART)], Fixed(Basic::Complex),
         Function(custom::complex)),
     elemental("int2", Gnu, &[any("a", NUMBER_OR_BOZ)], Fixed(Basic::IntegerOfKind(2)), Convert),
     elemental("short", Gnu, &[any("a", NUMBER_OR_BOZ)], Fixed(Basic::IntegerOfKind(2)), Convert),

@@ -265,6 +265,7 @@ pub(super) const FUNCTIONS: &[Row] = &[
     inquiry("ucobound", F2008, &[COARRAY, DIM, KIND], AN_INTEGER, ask(Inquiry::Ucobound)),
     inquiry("coshape", F2018, &[COARRAY, KIND], AN_INTEGER, ask(Inquiry::Coshape)),
     transformational("this_image", F2008, &[TEAM], AN_INTEGER, Function(custom::integer::<1>)),
+    inquiry("this_image", F2018, &[COARRAY, scalar("team", Named("team_type"))], AN_INTEGER, Function(custom::cosubscripts)),
     inquiry("this_image", F2008, &[COARRAY, DIM, TEAM],
         AN_INTEGER, Function(|call| custom::without_team(call, Inquiry::ThisImage))),
     inquiry("image_index", F2008, &[COARRAY, vector("sub", INT)], AN_INTEGER, ask(Inquiry::ImageIndex)),
@@ -275,8 +276,9 @@ pub(super) const FUNCTIONS: &[Row] = &[
     transformational("failed_images", F2018, &[TEAM, KIND], AN_INTEGER, Function(custom::no_images)),
     transformational("stopped_images", F2018, &[TEAM, KIND], AN_INTEGER, Function(custom::no_images)),
     elemental("image_status", F2018, &[any("image", INT), TEAM], AN_INTEGER, Function(custom::integer::<0>)),
-    transformational("team_number", F2018, &[TEAM], AN_INTEGER, Unimplemented),
-    transformational("get_team", F2018, &[scalar("level", INT).optional()], Returns::Named("team_type"), Unimplemented),
+    transformational("team_number", F2018, &[TEAM], AN_INTEGER, Function(custom::team_number)),
+    transformational("get_team", F2018, &[scalar("level", INT).optional()], Returns::Named("team_type"),
+        Function(custom::get_team)),
 ];
 
 /// The specific names that are not also generic.

@@ -16,6 +16,8 @@ pub const FLAGS: &[Flag] = &[
     ("-ffixed-line-length-", Joined(setter!(|it, value| it.syntax.fixed_line_length = Some(line_length(value)?)))),
     ("-ffree-line-length-", Joined(setter!(|it, value| it.syntax.free_line_length = Some(line_length(value)?)))),
     ("-std=", Joined(setter!(|it, name| select_standard(it, choose(name, STANDARDS)?)))),
+    ("--std=", Joined(setter!(|it, name| select_standard(it, choose(name, STANDARDS)?)))),
+    ("-std=c", Joined(setter!(|it, year| it.pass_to_cc(&[&format!("-std=c{year}")])))),
     ("-fimplicit-none", Switch(|it, on| it.sema.implicit_none = on)),
     ("-fbackslash", Switch(|it, on| it.syntax.backslash = on)),
     ("-fdollar-ok", Switch(|it, on| it.syntax.dollar_ok = on)),
@@ -26,7 +28,10 @@ pub const FLAGS: &[Flag] = &[
     ("-fdec-structure", Switch(|it, on| (it.syntax.dec, it.sema.dec) = (on, on))),
     ("-fdec-static", Switch(|it, on| (it.syntax.dec, it.sema.dec) = (on, on))),
     ("-fdec-intrinsic-ints", Switch(|it, on| it.sema.dec = on)),
-    ("-fdec-format-defaults", Switch(|it, on| it.lower.runtime.dec = on)),
+    ("-fdec-format-defaults", Switch(|it, on| [it.lower.runtime.dec, it.sema.default_widths] = [on; 2])),
+    ("-fdec-blank-format-item", Switch(|it, on| [it.lower.runtime.dec, it.sema.default_widths] = [on; 2])),
+    ("-fdec-char-conversions", Switch(|it, on| it.sema.character_conversions = on)),
+    ("-fpad-source", Switch(|it, on| it.syntax.unpadded = !on)),
     ("-fdec-math", Ignored),
     ("-fallow-argument-mismatch", Switch(|it, on| it.sema.allow_argument_mismatch = on)),
     ("-fallow-invalid-boz", Switch(|it, on| it.sema.allow_invalid_boz = on)),
@@ -46,7 +51,7 @@ pub const FLAGS: &[Flag] = &[
     ("-fshort-enums", Switch(|it, on| it.sema.short_enums = on)),
     ("-fautomatic", Switch(|it, on| it.sema.no_automatic = !on)),
     ("-frecursive", Switch(|it, on| it.sema.recursive = on)),
-    ("-finit-local-zero", Plain(initialize_to_zero)),
+    ("-finit-local-zero", Switch(initialize_to_zero)),
     ("-finit-integer=", Joined(setter!(|it, value| it.lower.initial.integer = Some(number(value)?)))),
     ("-finit-real=", Joined(setter!(|it, value| it.lower.initial.real = Some(choose(&value.to_lowercase(), REALS)?)))),
     ("-finit-logical=", Joined(setter!(|it, value| it.lower.initial.logical = Some(number(&value.to_lowercase())?)))),
@@ -63,16 +68,15 @@ pub const FLAGS: &[Flag] = &[
     ("-frealloc-lhs", Switch(|it, on| it.lower.reallocate_on_assignment = on)),
     ("-fwrapv", Switch(wrap_integers)),
     ("-fstrict-overflow", Switch(|it, on| wrap_integers(it, !on))),
-    ("-fcoarray=single", Ignored),
-    ("-fcoarray=none", Ignored),
+    ("-fcoarray=single", Plain(|it| it.sema.coarrays = true)),
+    ("-fcoarray=none", Plain(|it| it.sema.coarrays = false)),
     ("-fcoarray=lib", Refused),
     ("-fopenmp", Refused),
     ("-fopenmp-simd", Ignored),
     ("-fopenacc", Refused),
     ("-fpack-derived", Refused),
-    ("-fno-align-commons", Refused),
-    ("-falign-commons", Plain(|_| {})),
-    ("-fmodule-private", Refused),
+    ("-falign-commons", Switch(|it, on| it.sema.align_commons = on)),
+    ("-fmodule-private", Switch(|it, on| it.sema.module_private = on)),
     ("-funsigned", Refused),
 ];
 
@@ -121,6 +125,7 @@ fn select_standard(invocation: &mut Invocation, standard: Standard) {
 fn select_dec(invocation: &mut Invocation, on: bool) {
     let syntax = &mut invocation.syntax;
     [syntax.dec, syntax.dollar_ok, syntax.cray_pointers, invocation.sema.dec, invocation.lower.runtime.dec] = [on; 5];
+    [invocation.sema.default_widths, invocation.sema.character_conversions] = [on; 2];
     if on {
         syntax.d_lines_as_code.get_or_insert(false);
     }
@@ -132,10 +137,10 @@ fn promote(invocation: &mut Invocation, written: u8, meant: u8) {
     *if written == 4 { &mut sema.default_real } else { &mut sema.default_double } = meant;
 }
 
-fn initialize_to_zero(invocation: &mut Invocation) {
+fn initialize_to_zero(invocation: &mut Invocation, on: bool) {
     let initial = &mut invocation.lower.initial;
-    (initial.integer, initial.real) = (Some(0), Some(InitialReal::Zero));
-    (initial.logical, initial.character) = (Some(false), Some(0));
+    (initial.integer, initial.real) = (on.then_some(0), on.then_some(InitialReal::Zero));
+    (initial.logical, initial.character) = (on.then_some(false), on.then_some(0));
 }
 
 fn wrap_integers(invocation: &mut Invocation, on: bool) {

@@ -95,10 +95,11 @@ fn find(word: &str) -> Option<(&'static Flag, bool)> {
             Action::Plain(_) | Action::Switch(_) | Action::Separate(_) => false,
         };
         let is_negatable = matches!(action, Action::Switch(_) | Action::Ignored | Action::Refused);
-        if word == *name || is_prefix && word.starts_with(name) {
+        let fits = |word: &str| word == *name || is_prefix && word.starts_with(name);
+        if fits(word) {
             Some((flag, false))
         } else {
-            (is_negatable && positive.as_deref() == Some(name)).then_some((flag, true))
+            (is_negatable && positive.as_deref().is_some_and(fits)).then_some((flag, true))
         }
     };
     TABLES.into_iter().flatten().filter_map(fit).max_by_key(|(flag, _)| flag.0.len())

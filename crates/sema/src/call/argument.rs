@@ -123,6 +123,9 @@ impl<'a> Checker<'a> {
 
     fn associate_expr(&mut self, procedure: ProcedureId, dummy: VariableId, mut value: Expr) -> Checked<Expr> {
         if is_untyped_null(&value) {
+            if self.object(dummy).shape == ArraySpec::AssumedRank {
+                bail!(self, value.span, "NULL needs a MOLD to give the dummy a rank");
+            }
             value = Expr { length: None, ..crate::expr::whole(ExprKind::Null, self.object(dummy), value.span) };
         } else if let ExprKind::Boz(_) = value.kind {
             value = self.convert_for_assignment(value, self.object(dummy).ty)?;
@@ -131,10 +134,22 @@ impl<'a> Checker<'a> {
             self.resolve_interface(interface);
             self.object(dummy).interface.into_iter().for_each(|wanted| self.resolve_interface(wanted));
         }
+        if value.ty.is_character()
+            && value.rank() == 0
+            && self.object(dummy).rank() > 0
+            && !matches!(value.kind, ExprKind::Part(..) | ExprKind::Null)
+        {
+            self.require(source::Standard::F2003, value.span, "a scalar CHARACTER argument for an array");
+        }
         let is_elemental = self.program.procedures[procedure].is_elemental;
         match self.argument_fault(dummy, &value, is_elemental).or_else(|| self.attribute_fault(dummy, &value)) {
             Some(fault) => Err(self.report(self.explain_argument(procedure, dummy, &value, &fault))),
-            None => Ok(value),
+            None => {
+                if let Some(fault) = self.sequence_fault(dummy, &value) {
+                    self.report_mismatch(self.explain_argument(procedure, dummy, &value, &fault));
+                }
+                Ok(value)
+            }
         }
     }
 
@@ -200,37 +215,6 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// What else keeps an argument from its dummy.
-    fn attribute_fault(&self, dummy: VariableId, value: &Expr) -> Option<String> {
-        let object = self.object(dummy);
-        if matches!(value.kind, ExprKind::Null) {
-            return (!object.is_indirect() && !object.has(Attributes::OPTIONAL)).then(|| "cannot be NULL()".to_owned());
-        }
-        let is_assumed_size =
-            matches!(self.program.whole_object(value), Some(Object { shape: ArraySpec::AssumedSize { .. }, .. }));
-        let takes_target =
-            object.is_pointer() && object.is_intent_in() && (value.ty == Type::Procedure || self.is_target(value));
-        let fault = if object.is_allocatable() && !self.is_allocatable(value) {
-            "is allocatable, and this is not"
-        } else if object.is_pointer() && !self.is_pointer(value) && !takes_target {
-            "is a pointer, and this is not"
-        } else if object.is_indirect()
-            && !object.is_intent_in()
-            && (object.ty != value.ty)
-            && (object.ty.is_polymorphic() || value.ty.is_polymorphic())
-        {
-            "is allocatable or a pointer, so this must have the same declared type, and be polymorphic only if it is"
-        } else if is_assumed_size && matches!(object.shape, ArraySpec::AssumedShape(_)) {
-            "has assumed shape, but this has assumed size"
-        } else if object.has(Attributes::INTENT_OUT) {
-            let (reason, _) = self.why_not_definable(value, object.is_pointer())?;
-            return Some(format!("is INTENT(OUT) or INTENT(INOUT), but this cannot be changed: {reason}"));
-        } else {
-            return None;
-        };
-        Some(fault.to_owned())
-    }
-
     pub fn implicit_argument(&mut self, actual: Actual<'a>) -> Checked<Argument> {
         if actual.keyword.is_some() {
             return Err(self
@@ -240,7 +224,7 @@ impl<'a> Checker<'a> {
             Argument::Expr(value) if matches!(value.kind, ExprKind::Boz(_)) => {
                 self.expect_value(value).map(Argument::Expr)
             }
-            Argument::Expr(value) if is_untyped_null(&value) || self.is_assumed_rank(&value) => {
+            Argument::Expr(value) if value.kind == ExprKind::Null || self.is_assumed_rank(&value) => {
                 bail!(self, actual.span, "this argument needs an explicit interface")
             }
             Argument::Value(value) if value.rank() > 0 => {

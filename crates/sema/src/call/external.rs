@@ -2,7 +2,7 @@
 
 use hir::{Argument, ArraySpec, Attributes, Call, Callee, Dummy, ProcedureId, ProcedureKind};
 use rustc_hash::{FxHashMap, FxHashSet};
-use source::{Diagnostic, Span, Standard, lint};
+use source::{Diagnostic, Span, lint};
 use syntax::ast::Name;
 
 use crate::checker::Checker;
@@ -12,6 +12,8 @@ pub struct Externals {
     /// Each external procedure of the file, once it has been collected.
     defined: FxHashMap<Name, Option<ProcedureId>>,
     calls: Vec<(Call, Span)>,
+    /// For any other external, the type and place of each plain argument of its first call.
+    first_calls: FxHashMap<Name, Vec<Option<(hir::Type, Span)>>>,
     /// The implicit interfaces that a CALL statement has used.
     subroutines: FxHashSet<ProcedureId>,
 }
@@ -21,9 +23,8 @@ impl Externals {
         self.defined.extend(names.map(|name| (name, None)));
     }
 
-    /// Returns an earlier definition with the same name.
-    pub fn define(&mut self, name: &Name, procedure: ProcedureId) -> Option<ProcedureId> {
-        self.defined.insert(name.clone(), Some(procedure)).flatten()
+    pub fn define(&mut self, name: &Name, procedure: ProcedureId) {
+        self.defined.insert(name.clone(), Some(procedure));
     }
 
     pub fn note_subroutine(&mut self, interface: ProcedureId) {
@@ -40,20 +41,24 @@ impl Checker<'_> {
         let procedure = &self.program.procedures[call.interface];
         let is_implicit =
             call.callee == Callee::Direct && procedure.dummies.is_none() && procedure.kind == ProcedureKind::External;
-        if is_implicit && self.externals.defined.contains_key(procedure.name.as_str()) {
+        if !is_implicit {
+            return;
+        }
+        if self.externals.defined.contains_key(procedure.name.as_str()) {
             self.externals.calls.push((call.clone(), span));
+        } else {
+            self.compare_with_first_call(call, span);
         }
     }
 
     pub fn check_external_calls(&mut self) {
-        let is_tolerated = self.options.allow_argument_mismatch || self.options.standard == Standard::Legacy;
         for (call, span) in std::mem::take(&mut self.externals.calls) {
             let caller = &self.program.procedures[call.interface];
             let Some(definition) = self.externals.defined[caller.name.as_str()] else { continue };
             if self.program.procedures[definition].link_name == caller.link_name
                 && let Some(diagnostic) = self.external_fault(&call, definition, span)
             {
-                self.report_unless(is_tolerated, &lint::ARGUMENT_MISMATCH, diagnostic);
+                self.report_mismatch(diagnostic);
             }
         }
     }
@@ -69,6 +74,14 @@ impl Checker<'_> {
             (Some(_), None) => return fault(format!("`{name}` is a subroutine, but is used as a function")),
             (None, Some(_)) => return fault(format!("`{name}` is a function, but is called as a subroutine")),
             (Some(used), Some(defined)) => {
+                if let Some((used, defined)) = self
+                    .object(used)
+                    .constant_length()
+                    .zip(self.object(defined).constant_length())
+                    .filter(|(a, b)| a != b)
+                {
+                    return fault(format!("`{name}` has length {used} here, but returns a string of length {defined}"));
+                }
                 let (used, defined) = (self.object(used).ty, self.object(defined).ty);
                 if !self.is_same_type(used, defined) && !self.has_errors() {
                     return fault(format!(
@@ -83,16 +96,29 @@ impl Checker<'_> {
         if dummies.len() != call.arguments.len() {
             return fault(format!("`{name}` takes {} arguments, but is given {}", dummies.len(), call.arguments.len()));
         }
-        dummies.iter().zip(&call.arguments).find_map(|pair| {
-            let (&Dummy::Variable(dummy), Argument::Expr(value)) = pair else { return None };
-            let is_passed_on = |variable| self.may_be_procedure(variable) || self.object(variable).interface.is_some();
-            if value.ty == hir::Type::Procedure && is_passed_on(dummy)
-                || value.base_variable().is_some_and(|variable| self.object(variable).interface.is_some())
-            {
-                return None;
+        dummies.iter().zip(&call.arguments).find_map(|pair| match pair {
+            (Dummy::AlternateReturn, Argument::AlternateReturn(_)) => None,
+            (Dummy::AlternateReturn, _) | (_, Argument::AlternateReturn(_)) => {
+                fault(format!("the alternate returns of `{name}` are in other places"))
             }
-            let diagnostic = self.explain_argument(id, dummy, value, &self.argument_fault(dummy, value, false)?);
-            Some(diagnostic.help("`-fallow-argument-mismatch` makes this a warning"))
+            (&Dummy::Variable(dummy), Argument::Expr(value)) => {
+                // A dummy that is only passed on need not be known to be a procedure.
+                let is_undeclared =
+                    |variable| self.may_be_procedure(variable) || self.object(variable).interface.is_some();
+                if value.ty == hir::Type::Procedure && self.may_be_procedure(dummy)
+                    || self.object(dummy).interface.is_some() && value.base_variable().is_some_and(is_undeclared)
+                {
+                    return None;
+                }
+                let fault = self.argument_fault(dummy, value, false).or_else(|| self.sequence_fault(dummy, value));
+                let is_constant_changed = || self.object(dummy).has(Attributes::INTENT_OUT) && !self.is_variable(value);
+                let fault = fault.or_else(|| {
+                    is_constant_changed()
+                        .then(|| "is INTENT(OUT) or INTENT(INOUT), but this is not a variable".to_owned())
+                })?;
+                Some(self.explain_argument(id, dummy, value, &fault))
+            }
+            _ => None,
         })
     }
 
@@ -104,6 +130,11 @@ impl Checker<'_> {
             let what = match object.shape {
                 _ if object.is_indirect() => "is allocatable or a pointer",
                 _ if object.has(Attributes::OPTIONAL) => "is optional",
+                _ if object.has(Attributes::VOLATILE | Attributes::ASYNCHRONOUS)
+                    && procedure.result != Some(variable) =>
+                {
+                    "is VOLATILE or ASYNCHRONOUS"
+                }
                 _ if object.ty.is_polymorphic() => "is polymorphic",
                 ArraySpec::AssumedShape(_) | ArraySpec::AssumedRank => "has assumed shape or rank",
                 ArraySpec::Explicit(_) if procedure.result == Some(variable) => "is an array result",
@@ -111,5 +142,37 @@ impl Checker<'_> {
             };
             Some(format!("`{name}` {what}"))
         })
+    }
+
+    /// Calls of a procedure that another file defines can at least agree with one another.
+    fn compare_with_first_call(&mut self, call: &Call, span: Span) {
+        let name = &self.program.procedures[call.interface].name;
+        let type_of = |argument: &Argument| match argument {
+            Argument::Expr(value) if value.ty.kind().is_some() => Some((value.ty, value.span)),
+            _ => None,
+        };
+        let Some(first) = self.externals.first_calls.get(name.as_str()) else {
+            self.externals.first_calls.insert(Name::new(name), call.arguments.iter().map(type_of).collect());
+            return;
+        };
+        let mut pairs = first.iter().zip(&call.arguments).filter_map(|(first, argument)| first.zip(type_of(argument)));
+        if let Some(((first, other), (ty, place))) = pairs.find(|((a, _), (b, _))| a != b) {
+            let message = format!(
+                "this argument of `{name}` is {}, but in another call it is {}",
+                self.describe(ty),
+                self.describe(first)
+            );
+            self.warn_of(
+                &lint::ARGUMENT_MISMATCH,
+                Diagnostic::error(place, message).secondary(other, "the other call"),
+            );
+        } else if first.len() != call.arguments.len() {
+            let message = format!(
+                "`{name}` is given {} arguments here, but {} in another call",
+                call.arguments.len(),
+                first.len()
+            );
+            self.warn(&lint::ARGUMENT_MISMATCH, span, message);
+        }
     }
 }

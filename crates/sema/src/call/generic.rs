@@ -4,7 +4,7 @@ use hir::{
     Argument, ArraySpec, Attributes, Call, Callee, DefinedIo, Dummy, Expr, ExprKind, ProcedureId, Type, TypeId,
     VariableId,
 };
-use rustc_hash::FxHashMap;
+
 use source::{Diagnostic, Span};
 use syntax::ast::{self, GenericKind, Ident, Name};
 
@@ -81,7 +81,7 @@ impl<'a> Checker<'a> {
         Some(if lacks_attribute && !is_null { Fit::Doubtful } else { Fit::Exact })
     }
 
-    fn specific_target(&mut self, symbol: SymbolId, span: Span) -> Option<(Target, ProcedureId)> {
+    pub(super) fn specific_target(&mut self, symbol: SymbolId, span: Span) -> Option<(Target, ProcedureId)> {
         match self.resolve(symbol) {
             Entity::Procedure(procedure) => Some((Target::Direct(procedure), procedure)),
             Entity::Variable(variable) => {
@@ -249,8 +249,8 @@ impl<'a> Checker<'a> {
         let object_type = actuals[owner].expr().expect("an object is an expression").ty;
         let binding =
             self.type_info[object_type.derived().expect("only a derived type has bindings")].slots[slot].clone();
-        if binding.is_deferred && !object_type.is_polymorphic() {
-            bail!(self, span, "a deferred binding can be called only through a polymorphic object");
+        if matches!(object_type, Type::Derived(ty) if self.type_info[ty].is_abstract) {
+            bail!(self, span, "a binding of an abstract type can be called only through a polymorphic object");
         }
         let unpassed = binding.pass.is_none().then(|| actuals.remove(owner).value);
         let callee = match (binding.pass, unpassed) {
@@ -320,69 +320,5 @@ impl<'a> Checker<'a> {
         let slot = self.type_info[ty].generics.get(&key).and_then(|generic| generic.slots.first().copied());
         let procedure = slot.map(|slot| self.type_info[ty].slots[slot].procedure).or(free)?;
         Some(DefinedIo { ty: Type::Derived(ty), procedure, slot })
-    }
-
-    /// Checks the specifics of a generic that the current scope declares (F2018 15.4.3.4).
-    pub fn check_generic(&mut self, spec: &ast::GenericSpec, generic: GenericId) {
-        let key = generic_key(&spec.kind);
-        let mut seen = FxHashMap::default();
-        for &symbol in self.specifics(generic).iter() {
-            if self.enclosing_scopes().all(|scope| scope != self.symbols[symbol].scope) {
-                continue;
-            }
-            let name = self.symbols[symbol].name.clone();
-            let Ok(entity) = self.entity(symbol, spec.span) else { continue };
-            let procedure = self.specific_target(symbol, spec.span).map(|(_, procedure)| procedure);
-            let Some(procedure) = procedure.filter(|&procedure| self.program.procedures[procedure].dummies.is_some())
-            else {
-                if !matches!(entity, Entity::Intrinsic(_)) {
-                    self.error(spec.span, format!("`{name}` cannot be in a generic: it has no explicit interface"));
-                }
-                continue;
-            };
-            self.resolve_dummies(procedure);
-            if let Some(fault) = self.operator_fault(&spec.kind, procedure) {
-                self.error(spec.span, format!("`{name}` cannot define `{key}`: it must be {fault}"));
-            }
-            if let Some(outline) = self.outline(procedure)
-                && let Some(other) = seen.insert(outline, procedure)
-                && self.program.procedures[other].link_name != self.program.procedures[procedure].link_name
-            {
-                let other = &self.program.procedures[other].name;
-                self.error(spec.span, format!("`{key}` is ambiguous: `{other}` and `{name}` take the same arguments"));
-            }
-        }
-    }
-
-    fn operator_fault(&self, kind: &GenericKind, id: ProcedureId) -> Option<&'static str> {
-        let procedure = &self.program.procedures[id];
-        let (is_function, count) = (procedure.result.is_some(), procedure.dummies.as_ref()?.len());
-        match kind {
-            GenericKind::Name(_) => None,
-            GenericKind::Assignment => (is_function || count != 2).then_some("a subroutine with two arguments"),
-            GenericKind::Operator(_) | GenericKind::Not | GenericKind::DefinedOperator(_) => {
-                (!is_function || !(1..=2).contains(&count)).then_some("a function with one or two arguments")
-            }
-            GenericKind::ReadFormatted | GenericKind::WriteFormatted => {
-                (is_function || count != 6).then_some("a subroutine with six arguments")
-            }
-            GenericKind::ReadUnformatted | GenericKind::WriteUnformatted => {
-                (is_function || count != 4).then_some("a subroutine with four arguments")
-            }
-        }
-    }
-
-    /// What tells data dummies apart. Two specifics with one outline can never be distinguished.
-    fn outline(&self, id: ProcedureId) -> Option<Vec<(Type, usize, u32)>> {
-        let outline = |dummy: &Dummy| {
-            let Dummy::Variable(dummy) = *dummy else { return None };
-            let object = self.object(dummy);
-            let is_known =
-                !matches!(object.ty, Type::Procedure | Type::Assumed) && object.shape != ArraySpec::AssumedRank;
-            is_known.then(|| {
-                (object.ty, object.rank(), (object.attributes & (Attributes::POINTER | Attributes::ALLOCATABLE)).bits())
-            })
-        };
-        self.program.procedures[id].dummies.as_ref()?.iter().map(outline).collect()
     }
 }

@@ -4,9 +4,15 @@ use hir::{ArraySpec, Attributes, Dummy, Object, ProcedureId, Type};
 
 use crate::checker::Checker;
 
-/// The attributes that change how an argument is passed.
-const PASSING: Attributes =
-    Attributes::ALLOCATABLE.union(Attributes::POINTER).union(Attributes::OPTIONAL).union(Attributes::VALUE);
+/// The attributes of a dummy that its callers depend on.
+const PASSING: Attributes = Attributes::ALLOCATABLE
+    .union(Attributes::POINTER)
+    .union(Attributes::OPTIONAL)
+    .union(Attributes::VALUE)
+    .union(Attributes::INTENT_IN)
+    .union(Attributes::INTENT_OUT)
+    .union(Attributes::VOLATILE)
+    .union(Attributes::ASYNCHRONOUS);
 
 impl Checker<'_> {
     /// Why `found` cannot be the argument or the target for a procedure declared as `wanted`.
@@ -17,6 +23,9 @@ impl Checker<'_> {
         }
         match (expected.result, actual.result) {
             (Some(a), Some(b)) if !self.is_same_type(self.object(a).ty, self.object(b).ty) => {
+                self.result_difference(self.object(a), self.object(b))
+            }
+            (Some(a), Some(b)) if self.object(a).rank() != self.object(b).rank() => {
                 self.result_difference(self.object(a), self.object(b))
             }
             (Some(_), None) if actual.dummies.is_some() => Some("it is a subroutine".to_owned()),
@@ -78,12 +87,27 @@ impl Checker<'_> {
     fn differ(&self, a: &Object, b: &Object) -> bool {
         let has_descriptor =
             |object: &Object| matches!(object.shape, ArraySpec::AssumedShape(_) | ArraySpec::AssumedRank);
+        let extents = |object: &Object| {
+            Some(object.shape.constant_bounds()?.into_iter().map(|(_, extent)| extent).collect::<Vec<_>>())
+        };
         let is_checked = !(a.attributes | b.attributes).contains(Attributes::NO_ARG_CHECK);
         is_checked
             && (self.differ_in_type(a, b)
                 || (a.ty == Type::Procedure) != (b.ty == Type::Procedure)
+                || a.interface.zip(b.interface).is_some_and(|(a, b)| self.differ_in_kind_of_procedure(a, b))
                 || a.rank() != b.rank()
                 || has_descriptor(a) != has_descriptor(b)
-                || a.attributes & PASSING != b.attributes & PASSING)
+                || a.attributes & PASSING != b.attributes & PASSING
+                || a.constant_length().zip(b.constant_length()).is_some_and(|(a, b)| a != b)
+                || extents(a).zip(extents(b)).is_some_and(|(a, b)| a != b))
+    }
+
+    /// Looks no deeper than the result's type and the number of arguments, since interfaces may name themselves.
+    fn differ_in_kind_of_procedure(&self, a: ProcedureId, b: ProcedureId) -> bool {
+        let (a, b) = (&self.program.procedures[a], &self.program.procedures[b]);
+        let Some((first, second)) = a.dummies.as_ref().zip(b.dummies.as_ref()) else { return false };
+        first.len() != second.len()
+            || a.result.is_some() != b.result.is_some()
+            || a.result.zip(b.result).is_some_and(|(a, b)| self.differ_in_type(self.object(a), self.object(b)))
     }
 }

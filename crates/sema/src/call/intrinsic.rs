@@ -5,7 +5,7 @@ use hir::{
 };
 use hir::{ProcedureId, ProcedureKind, Stmt, StmtKind, Storage, Type};
 use intrinsics::Row;
-use source::Span;
+use source::{Span, Standard};
 use syntax::ast::{self, Ident, Name};
 
 use super::Actual;
@@ -13,19 +13,39 @@ use crate::checker::{Checked, Checker};
 use crate::declare::assumed_character;
 use crate::type_info::Ordinal;
 
+/// The generic for one of DEC's integer specifics, whose first letter tells a kind: `jiand`, `bmod`, `kishft`.
+fn dec_generic(name: &str) -> Option<&'static str> {
+    const GENERICS: &[&str] =
+        &["iabs", "iand", "ibclr", "ibits", "ibset", "ieor", "ior", "ishft", "ishftc", "mod", "not", "mvbits"];
+    let rest = name.strip_prefix(['b', 'i', 'j', 'k']);
+    match name {
+        "bbtest" | "bitest" | "bjtest" | "bktest" => Some("btest"),
+        "floati" | "floatj" | "floatk" => Some("float"),
+        _ => GENERICS
+            .iter()
+            .copied()
+            .find(|generic| rest == Some(generic) || name.starts_with('b') && rest == generic.strip_prefix('i')),
+    }
+    .map(|generic| if generic == "iabs" { "abs" } else { generic })
+}
+
 impl<'a> Checker<'a> {
     /// The intrinsic that an undeclared name means, under the selected standard.
     pub fn available_intrinsic(&self, name: &str, is_function: bool) -> Option<&'static Row> {
-        let row = intrinsics::lookup(name)?;
+        let row =
+            intrinsics::lookup(name).or_else(|| intrinsics::lookup(dec_generic(name).filter(|_| self.options.dec)?))?;
         let is_available = self.options.all_intrinsics || self.options.standard.allows(row.since);
         (is_available && if is_function { row.is_function() } else { row.is_subroutine() }).then_some(row)
     }
 
     fn with_context<T>(
         &mut self,
+        row: &Row,
         work: impl FnOnce(&intrinsics::Context) -> Result<T, source::Diagnostic>,
     ) -> Checked<T> {
+        let teams = row.reads_teams().then(|| self.team_variables());
         let result = work(&intrinsics::Context {
+            teams,
             program: &self.program,
             defaults: self.defaults,
             fold: &self.fold_options,
@@ -54,6 +74,7 @@ impl<'a> Checker<'a> {
         if row.name == "null" {
             return self.null(arguments, span);
         }
+        self.check_intrinsic_arguments(row, &arguments)?;
         if let Some(first) = arguments.first_mut()
             && let Some(Ordinal::Enumeration(count)) = self.ordinal(first.value.ty)
         {
@@ -63,7 +84,7 @@ impl<'a> Checker<'a> {
                 _ => {}
             }
         }
-        let result = self.with_context(|context| intrinsics::function(context, row, arguments, span))?;
+        let result = self.with_context(row, |context| intrinsics::function(context, row, arguments, span))?;
         if let ExprKind::Intrinsic(Intrinsic::Inquiry(Inquiry::Address), arguments) = &result.kind {
             arguments.iter().flatten().for_each(|argument| self.expose_address(argument));
         }
@@ -136,7 +157,8 @@ impl<'a> Checker<'a> {
             bail!(self, span, "`{}` is not pure, so it cannot be called in {context}", row.name);
         }
         let arguments = self.intrinsic_arguments(actuals)?;
-        self.with_context(|context| intrinsics::subroutine(context, row, arguments, span))
+        self.check_intrinsic_arguments(row, &arguments)?;
+        self.with_context(row, |context| intrinsics::subroutine(context, row, arguments, span))
     }
 
     /// A function that does what the specific intrinsic does (F2018 16.8).
@@ -181,5 +203,44 @@ impl<'a> Checker<'a> {
         });
         self.wrappers.insert(row.name, procedure);
         Ok(procedure)
+    }
+
+    /// What depends on the selected standard, or on the coarrays among the arguments.
+    fn check_intrinsic_arguments(&mut self, row: &Row, arguments: &[intrinsics::Actual]) -> Checked<()> {
+        let Some(first) = arguments.first().map(|first| &first.value) else { return Ok(()) };
+        let is_remote = first.any(|part| matches!(part.kind, ExprKind::Part(_, hir::Step::Coindex(_))));
+        match (row.name, first.ty) {
+            ("tan" | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh", Type::Complex(_)) => {
+                self.require(Standard::F2008, first.span, &format!("a COMPLEX argument of `{}`", row.name));
+            }
+            ("min" | "max" | "minval" | "maxval", Type::Character(_)) => {
+                self.require(Standard::F2003, first.span, &format!("a CHARACTER argument of `{}`", row.name));
+            }
+            ("c_loc", Type::Class(_) | Type::Unlimited) => {
+                bail!(self, first.span, "the argument of C_LOC cannot be polymorphic")
+            }
+            ("c_loc" | "associated" | "co_sum" | "co_min" | "co_max" | "co_reduce" | "co_broadcast", _)
+                if is_remote =>
+            {
+                bail!(self, first.span, "this argument of `{}` cannot be coindexed", row.name)
+            }
+            ("c_loc", _) if self.is_pointer(first) && first.rank() > 0 => {
+                self.require(Standard::F2008, first.span, "C_LOC of an array pointer")
+            }
+            ("move_alloc", _)
+                if arguments.iter().any(|other| {
+                    self.is_allocatable(&other.value)
+                        && other.keyword.is_none()
+                        && self.corank(&other.value) != self.corank(first)
+                }) =>
+            {
+                bail!(self, first.span, "the arguments of MOVE_ALLOC must have the same corank")
+            }
+            ("storage_size" | "sizeof" | "c_sizeof", _) if crate::expr::is_untyped_null(first) => {
+                bail!(self, first.span, "NULL needs a MOLD here")
+            }
+            _ => {}
+        }
+        Ok(())
     }
 }

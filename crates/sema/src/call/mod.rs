@@ -1,12 +1,15 @@
 //! References to procedures (F2018 15.5).
 
 mod argument;
+mod association;
+mod distinguish;
 mod external;
 mod generic;
 mod interface;
 mod intrinsic;
 mod statement_function;
 
+pub use association::is_strided;
 pub use external::Externals;
 use hir::{Argument, Call, Callee, Expr, ExprKind, ProcedureId, ProcedureKind, Shape, Step, StmtKind, Type};
 use source::{Span, Standard, lint};
@@ -14,6 +17,7 @@ use syntax::ast::{self, ArgumentValue, Ident, Passing};
 
 use crate::checker::{Checked, Checker};
 use crate::expr::{Member, whole};
+use crate::scope::ScopeId;
 
 /// A specific procedure that is about to be called.
 pub enum Target {
@@ -79,10 +83,7 @@ impl<'a> Checker<'a> {
     fn argument_value(&mut self, written: &'a ast::Expr) -> Checked<Argument> {
         match &written.kind {
             ast::ExprKind::Nil => Ok(Argument::Absent),
-            ast::ExprKind::Hollerith(_) => {
-                self.legacy_extension(written.span, "a Hollerith constant");
-                self.expr(written).map(Argument::Reference)
-            }
+            ast::ExprKind::Hollerith(_) => self.expr(written).map(Argument::Reference),
             ast::ExprKind::Conditional { condition, then, otherwise } => {
                 self.require(Standard::F2023, written.span, "a conditional argument");
                 let choices = [self.argument_value(then)?, self.argument_value(otherwise)?];
@@ -247,6 +248,7 @@ impl<'a> Checker<'a> {
             self.each(actuals, Self::implicit_argument)?
         };
         let call = Call { callee, interface, arguments };
+        self.note_recursion(&call, span);
         self.note_external_call(&call, span);
         Ok(call)
     }
@@ -256,10 +258,24 @@ impl<'a> Checker<'a> {
         if !self.program.procedures[call.interface].is_elemental {
             return Ok(Shape::new());
         }
-        call.arguments
-            .iter()
-            .filter_map(expr_of)
-            .try_fold(Shape::new(), |shape, value| self.conform(shape, value, "an earlier argument"))
+        let mut values = call.arguments.iter().filter_map(expr_of);
+        let shape = values.try_fold(Shape::new(), |shape, value| self.conform(shape, value, "an earlier argument"))?;
+        let dummies = self.program.procedures[call.interface].dummies.iter().flatten();
+        let mut changed = dummies.zip(&call.arguments).filter_map(|(dummy, argument)| match dummy {
+            hir::Dummy::Variable(dummy) if self.object(*dummy).has(hir::Attributes::INTENT_OUT) => expr_of(argument),
+            _ => None,
+        });
+        if let Some(scalar) = changed
+            .find(|value| value.rank() < shape.len())
+            .filter(|_| self.program.procedures[call.interface].result.is_none())
+        {
+            bail!(
+                self,
+                scalar.span,
+                "the call changes this argument once for each element of the others, so it must be an array"
+            );
+        }
+        Ok(shape)
     }
 
     pub fn function_result(&mut self, call: Call, span: Span) -> Checked<Expr> {
@@ -274,5 +290,23 @@ impl<'a> Checker<'a> {
         let shape = self.elemental_shape(&call)?;
         let value = whole(ExprKind::Call(Box::new(call)), self.object(result), span);
         Ok(if shape.is_empty() { value } else { Expr { shape, ..value } })
+    }
+
+    /// Since Fortran 2018 a procedure needs no prefix to call itself.
+    fn note_recursion(&mut self, call: &Call, span: Span) {
+        let is_owner = |&scope: &ScopeId| self.scopes[scope].entries.contains(&call.interface);
+        let Some(owner) = self.enclosing_scopes().find(is_owner).filter(|_| call.callee == Callee::Direct) else {
+            return;
+        };
+        let procedure = &self.program.procedures[call.interface];
+        if procedure.is_recursive {
+            return;
+        }
+        if self.scopes[owner].specification.is_non_recursive || !self.options.standard.allows(Standard::F2018) {
+            self.error(span, format!("`{}` calls itself, so it must be RECURSIVE", procedure.name));
+        }
+        for &entry in &self.scopes[owner].entries {
+            self.program.procedures[entry].is_recursive = true;
+        }
     }
 }

@@ -76,6 +76,9 @@ impl<'a> Checker<'a> {
         self.in_new_scope(ScopeKind::Construct, |this| {
             let mut variables = Vec::new();
             for (dummy, object) in dummies.iter().zip(objects) {
+                if dummy.name == ident.name || !this.find_in(this.scope, &dummy.name).is_empty() {
+                    bail!(this, dummy.span, "`{}` appears twice in this definition", dummy.name);
+                }
                 if object.ty.is_character() && object.constant_length().is_none() {
                     bail!(this, dummy.span, "the argument of a statement function must have a constant length");
                 }

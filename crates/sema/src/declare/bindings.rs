@@ -124,7 +124,7 @@ impl<'a> Checker<'a> {
         &mut self,
         ty: TypeId,
         definition: &ast::DerivedType,
-        generic: &ast::Generic,
+        generic: &'a ast::Generic,
     ) -> Checked<()> {
         let slots =
             self.each(&generic.specifics, |this, ident| match this.type_info[ty].bindings.get(&ident.name) {
@@ -138,7 +138,10 @@ impl<'a> Checker<'a> {
         let info = &mut self.type_info[ty];
         let binding = info.generics.entry(generic_key(&generic.spec.kind)).or_default();
         binding.private_to = is_private.then(|| info.module.clone());
+        let first = binding.slots.len();
         binding.slots.extend(slots);
+        let slots = binding.slots.clone();
+        self.current().specification.generic_bindings.push(GenericCheck { ty, spec: &generic.spec, slots, first });
         Ok(())
     }
 
@@ -224,6 +227,15 @@ impl<'a> Checker<'a> {
             None => Ok(()),
         }
     }
+
+    pub fn check_generic_binding(&mut self, GenericCheck { ty, spec, slots, first }: GenericCheck<'a>) {
+        let slots = slots.iter().map(|&slot| &self.type_info[ty].slots[slot]);
+        let specifics: Vec<_> = slots.map(|slot| (slot.procedure, slot.pass)).collect();
+        if !matches!(spec.kind, GenericKind::Name(_)) && specifics.iter().any(|(_, pass)| pass.is_none()) {
+            self.error(spec.span, "the binding of an operator or an assignment cannot be NOPASS");
+        }
+        self.check_specifics(&spec.kind, &specifics, first, Some(spec.span));
+    }
 }
 
 /// A binding whose procedure has yet to be compared with its type, and with what it overrides.
@@ -232,4 +244,12 @@ pub struct BindingCheck<'a> {
     ident: &'a Ident,
     slot: Slot,
     inherited: Option<Slot>,
+}
+
+/// A generic binding, whose slots from `first` on have yet to be compared with those before them.
+pub struct GenericCheck<'a> {
+    ty: TypeId,
+    spec: &'a ast::GenericSpec,
+    slots: Vec<usize>,
+    first: usize,
 }

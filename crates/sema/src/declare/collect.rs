@@ -6,6 +6,7 @@ use syntax::ast::{self, Attribute, Declaration, GenericKind, Ident, ImportKind, 
 
 use super::structure::structure_key;
 use crate::checker::{Checked, Checker, Reported};
+use crate::scope::ScopeKind;
 use crate::symbol::{Declared, Definition, Entity, Flags, Generic, State, SymbolId, generic_key};
 
 impl<'a> Declared<'a> {
@@ -165,10 +166,19 @@ impl<'a> Checker<'a> {
     }
 
     fn collect_entities(&mut self, statement: &'a ast::Entities) -> Checked<()> {
-        if let [(Attribute::Bind(bind), _)] = &statement.attributes[..] {
-            for block in &statement.common_blocks {
-                self.current().specification.commons.entry(block.name.clone()).or_default().bind = Some(bind);
-            }
+        let bind = statement
+            .attributes
+            .iter()
+            .find_map(|(attribute, _)| if let Attribute::Bind(bind) = attribute { Some(&**bind) } else { None });
+        if let Some(label) = bind
+            .and_then(|bind| bind.name.as_ref())
+            .filter(|_| statement.entities.len() + statement.common_blocks.len() > 1)
+        {
+            self.error(label.span, "NAME= can be given to only one entity");
+        }
+        for block in &statement.common_blocks {
+            let common = self.common_block(&block.name, block.span);
+            common.bind = bind.or(common.bind);
         }
         self.each(&statement.entities, |this, entity| this.collect_entity(statement, entity)).map(drop)
     }
@@ -270,24 +280,32 @@ impl<'a> Checker<'a> {
     fn collect_common(&mut self, block: &'a ast::CommonBlock) -> Checked<()> {
         let name = block.name.as_ref().map(|ident| ident.name.clone()).unwrap_or_default();
         for entity in &block.objects {
+            if self.current().kind == ScopeKind::Block {
+                bail!(self, entity.name.span, "a BLOCK construct cannot declare COMMON");
+            }
             let symbol = self.declare_entity(None, entity)?;
             if self.symbols[symbol].declared.flags.contains(Flags::COMMON) {
                 return Err(self.redeclared(symbol, &entity.name, "a place in COMMON"));
             }
             self.symbols[symbol].declared.flags |= Flags::COMMON;
-            self.current().specification.commons.entry(name.clone()).or_default().members.push(symbol);
+            self.common_block(&name, block.name.as_ref().unwrap_or(&entity.name).span)
+                .members
+                .push((symbol, entity.name.span));
         }
         Ok(())
     }
 
     fn collect_namelist(&mut self, group: &'a (Ident, Vec<Ident>)) -> Checked<()> {
+        if matches!(self.current().kind, ScopeKind::Block | ScopeKind::BlockData) {
+            bail!(self, group.0.span, "a BLOCK construct or a block data unit cannot have a namelist group");
+        }
         let is_continued = self.current().specification.namelists.iter().any(|(name, _)| name.name == group.0.name);
         if !is_continued {
             let used = self
                 .find_in(self.scope, &group.0.name)
                 .symbol
                 .filter(|&symbol| self.symbols[symbol].scope != self.scope);
-            let extended = used.filter(|&symbol| matches!(self.resolve(symbol), Entity::Namelist(_)));
+            let extended = used.filter(|&symbol| matches!(self.resolve(symbol), Entity::Namelist(..)));
             if extended.is_some() {
                 self.legacy_extension(group.0.span, "adding to a module's namelist group");
                 self.add_symbol(&group.0.name, group.0.span, State::Collected);
@@ -388,5 +406,13 @@ impl<'a> Checker<'a> {
                 }
             }
         }
+    }
+
+    fn common_block(&mut self, name: &ast::Name, span: Span) -> &mut super::Common<'a> {
+        self.current().specification.commons.entry(name.clone()).or_insert(super::Common {
+            span,
+            members: Vec::new(),
+            bind: None,
+        })
     }
 }

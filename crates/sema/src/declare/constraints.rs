@@ -1,6 +1,6 @@
 //! The constraints on attributes, on declared objects and on the heads of procedures.
 
-use hir::{ArraySpec, Attributes, Dummy, ExprKind, Length, Object, ProcedureId, Storage, Type, VariableId};
+use hir::{ArraySpec, Attributes, ExprKind, Length, Object, Storage, Type, VariableId};
 use source::Diagnostic;
 use syntax::ast::Ident;
 
@@ -19,6 +19,8 @@ const CONFLICTS: &[(&str, &[&str])] = &[
     ("EXTERNAL", &["INTRINSIC", "ALLOCATABLE", "TARGET", "DIMENSION", "VOLATILE"]),
     ("INTRINSIC", &["ALLOCATABLE", "TARGET", "DIMENSION", "VOLATILE", "a dummy argument", "a function result"]),
     ("PROTECTED", &["in COMMON", "INTRINSIC"]),
+    ("BIND", &["in COMMON", "ALLOCATABLE"]),
+    ("CODIMENSION", &["in COMMON", "a function result"]),
 ];
 
 fn has_property(declared: &Declared, property: &str) -> bool {
@@ -108,11 +110,38 @@ impl<'a> Checker<'a> {
             Some("has static storage, so its bounds and lengths must be constant")
         } else if declared.bind.is_some() && !matches!(kind, ScopeKind::Module(_)) {
             Some("has BIND(C), so it must be declared in a module")
+        } else if object.has(Attributes::VALUE) && matches!(object.shape, ArraySpec::AssumedSize { .. }) {
+            Some("has assumed size, so it cannot be passed by value")
+        } else if object.has(Attributes::VALUE)
+            && object.ty.is_character()
+            && object.constant_length().is_none()
+            && !self.options.standard.allows(source::Standard::F2008)
+        {
+            Some("is passed by value, so its length must be constant")
+        } else if object.coshape == ArraySpec::Scalar && !is_dummy && self.needs_coarray(object.ty) {
+            Some("is or holds a lock or an event, so it must be a coarray")
+        } else if object.coshape != ArraySpec::Scalar && object.shape == ArraySpec::AssumedRank {
+            Some("cannot be both a coarray and of assumed rank")
+        } else if object.coshape != ArraySpec::Scalar && !self.options.coarrays {
+            Some("is a coarray, and -fcoarray=none forbids those")
+        } else if object.is_intent_out()
+            && matches!(object.shape, ArraySpec::AssumedSize { .. })
+            && self.has_part(object.ty, |part| part.default.is_some())
+        {
+            Some("is INTENT(OUT) and has default initialization, so it cannot have assumed size")
+        } else if object.has(Attributes::NO_ARG_CHECK) && (object.is_indirect() || object.has(Attributes::VALUE)) {
+            Some("is NO_ARG_CHECK, so it cannot be allocatable, a pointer or passed by value")
         } else {
             self.object_fault(object, is_dummy)
         };
+        if let Some(fault) = self.foreign_data_fault(object).filter(|_| declared.bind.is_some()) {
+            bail!(self, variable.span, "`{}` cannot be BIND(C): {fault}", variable.name);
+        }
         if let Some(fault) = fault {
             bail!(self, variable.span, "`{}` {fault}", variable.name);
+        }
+        if object.is_allocatable() && (object.shape == ArraySpec::Scalar || declared.variable.is_some()) {
+            self.require(source::Standard::F2003, variable.span, "an allocatable scalar, dummy or result");
         }
         if is_pointee { Ok(()) } else { self.check_specification_exprs(id) }
     }
@@ -144,6 +173,16 @@ impl<'a> Checker<'a> {
                     .unwrap_or_default();
                 let is_shared =
                     flags.contains(Flags::COMMON) || !self.scopes[self.scope].specification.equivalences.is_empty();
+                let is_unset = variable.object.has(Attributes::OPTIONAL) || variable.object.is_intent_out();
+                if is_unset {
+                    return Some(Diagnostic::error(
+                        expr.span,
+                        format!(
+                            "`{}` is OPTIONAL or INTENT(OUT), so a declaration cannot use its value",
+                            variable.name
+                        ),
+                    ));
+                }
                 if variable.storage == Storage::Local && !is_shared {
                     let message = format!(
                         "`{}` is a local variable, so it has no value yet for a declaration to use",
@@ -178,46 +217,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn check_entries(&mut self) {
-        for procedure in self.current().entries.clone() {
-            self.check_pure_and_elemental(procedure);
-        }
-        if let Some(interface) = self.current().specification.separate_interface {
-            let own = self.current().entries[0];
-            self.resolve_interface(interface);
-            if let Some(difference) = self.interface_difference(interface, own, None) {
-                let procedure = &self.program.procedures[own];
-                self.error(procedure.span, format!("`{}` does not match its interface: {difference}", procedure.name));
-            }
-        }
-    }
-
-    /// F2018 15.7 and 15.8.
-    fn check_pure_and_elemental(&mut self, id: ProcedureId) {
-        let procedure = &self.program.procedures[id];
-        if !procedure.is_pure && !procedure.is_elemental {
-            return;
-        }
-        let (is_pure, is_elemental, result) = (procedure.is_pure, procedure.is_elemental, procedure.result);
-        if is_elemental && procedure.dummies.iter().flatten().any(|dummy| *dummy == Dummy::AlternateReturn) {
-            self.error(procedure.span, "an elemental subroutine cannot have an alternate return");
-        }
-        for variable in super::own_variables(&self.program.procedures[id]) {
-            let hir::Variable { name, span, object, .. } = &self.program.variables[variable];
-            let is_data = Some(variable) != result && object.ty != Type::Procedure && !object.is_pointer();
-            let needs_intent = is_data && !object.has(Attributes::VALUE | Attributes::NO_ARG_CHECK);
-            let fault = if is_elemental
-                && (object.shape != ArraySpec::Scalar || object.is_indirect() || object.ty == Type::Procedure)
-            {
-                "must be a scalar, and neither allocatable nor a pointer, in an elemental procedure"
-            } else if is_pure && needs_intent && result.is_some() && !object.is_intent_in() {
-                "must be INTENT(IN) or VALUE in a pure function"
-            } else if needs_intent && !object.has(Attributes::INTENT_IN | Attributes::INTENT_OUT) {
-                "needs an INTENT in a pure or elemental procedure"
-            } else {
-                continue;
-            };
-            self.error(*span, format!("`{name}` {fault}"));
-        }
+    /// F2018 C1604 and C1608.
+    fn needs_coarray(&self, ty: Type) -> bool {
+        let Some(definition) = ty.derived().map(|ty| &self.program.types[ty]) else { return false };
+        matches!(definition.builtin, Some(hir::Builtin::Lock | hir::Builtin::Event | hir::Builtin::Notify))
+            || definition.components.iter().any(|part| !part.object.is_indirect() && self.needs_coarray(part.object.ty))
     }
 }

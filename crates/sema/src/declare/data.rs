@@ -77,6 +77,17 @@ impl<'a> Checker<'a> {
         let Some(variable) = object.base_variable() else {
             bail!(self, written.span, "DATA initializes only variables")
         };
+        if self.current_procedure().is_some_and(|procedure| procedure.is_pure) {
+            bail!(self, written.span, "a pure procedure cannot have a DATA statement");
+        }
+        let declared =
+            self.variable_info[variable].symbol.map(|symbol| self.symbols[symbol].declared).unwrap_or_default();
+        if declared.initializer.is_some() {
+            self.legacy_extension(written.span, "a second initial value");
+        }
+        if declared.flags.contains(crate::symbol::Flags::COMMON) && self.current().kind != ScopeKind::BlockData {
+            self.require(source::Standard::Gnu, written.span, "DATA for COMMON outside BLOCK DATA");
+        }
         self.make_static(variable, written.span)?;
         Ok(Item::Object(object))
     }

@@ -33,6 +33,7 @@ pub fn is_parameter_declaration(statement: &ast::Entities) -> bool {
 impl<'a> Checker<'a> {
     pub fn define_type(&mut self, definition: &'a ast::DerivedType) -> Checked<Entity> {
         let parent = parent_name(definition).map(|name| self.named_type(name)).transpose()?;
+        self.check_parameter_declarations(definition)?;
         if !definition.parameters.is_empty() || matches!(parent, Some(Entity::Template(_))) {
             return Ok(Entity::Template(self.new_template(definition)));
         }
@@ -86,6 +87,7 @@ impl<'a> Checker<'a> {
         {
             self.error(name.span, "a SEQUENCE, BIND(C) or enumeration type can neither extend nor be extended");
         }
+        self.check_type_head(ty, definition);
         let pending = PendingType { definition, scope: self.scope };
         self.pending_components.insert(ty, pending);
         self.pending_bindings.insert(ty, pending);
@@ -135,6 +137,10 @@ impl<'a> Checker<'a> {
         for entity in &statement.entities {
             let declared = Declared::of_entity(statement, entity);
             let added = self.component_object(&entity.name, &declared).and_then(|object| {
+                self.check_storage_sequence(ty, &entity.name, &object)?;
+                if object.is_allocatable() {
+                    self.require(source::Standard::F2003, entity.name.span, "an allocatable component");
+                }
                 let pass = match object.interface {
                     Some(interface) => self.passed_position(interface, &statement.attributes, &entity.name)?,
                     None => None,
@@ -207,7 +213,13 @@ impl<'a> Checker<'a> {
     /// Adds a component that no program can name.
     pub fn add_opaque_component(&mut self, ty: TypeId, component: Type, default: Option<Expr>) {
         let ident = Ident { name: Name::new_static("%value"), span: Span::default() };
-        let _ = self.add_component(ty, &ident, Object::scalar(component), default, ComponentInfo::default());
+        let _ = self.add_component(
+            ty,
+            &ident,
+            Object::scalar(component),
+            default,
+            ComponentInfo { is_private: true, pass: None },
+        );
     }
 
     /// The module that keeps the component at the end of `path` to itself, if this is not inside it.
@@ -217,17 +229,28 @@ impl<'a> Checker<'a> {
             ty = self.program.types[ty].components[index].object.ty.derived()?;
         }
         let info = &self.type_info[ty];
-        (info.components[last].is_private && !self.is_inside_module(&info.module)).then(|| info.module.clone())
+        (info.components[last].is_private && info.ordinal.is_none() && !self.is_inside_module(&info.module))
+            .then(|| info.module.clone())
     }
 
     /// Names a type by its components, so that every equivalent definition has the same name (F2018 7.5.2.4).
     pub fn identify_by_structure(&mut self, ty: TypeId) {
+        let targets: Vec<TypeId> =
+            self.program.types[ty].components.iter().filter_map(|part| part.object.ty.derived()).collect();
+        targets.into_iter().for_each(|target| self.complete_components(target));
+        // A pointer's type may lead back here, unless all its components are intrinsic.
+        let is_leaf = |ty: TypeId| {
+            !self.type_info[ty].is_incomplete
+                && self.program.types[ty].components.iter().all(|part| part.object.ty.kind().is_some())
+        };
         let mut text = String::new();
         for Component { name, object, .. } in &self.program.types[ty].components {
             let bounds = object.shape.constant_bounds();
             let rank = if let ArraySpec::Deferred(rank) = object.shape { rank } else { 0 };
             let ty = match object.ty {
-                Type::Derived(inner) if !object.is_indirect() => self.program.types[inner].link_name.clone(),
+                Type::Derived(inner) if !object.is_indirect() || is_leaf(inner) => {
+                    self.program.types[inner].link_name.clone()
+                }
                 other => self.describe(other),
             };
             let _ = write!(

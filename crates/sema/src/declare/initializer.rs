@@ -10,6 +10,8 @@ use syntax::ast;
 use crate::checker::{Checked, Checker};
 use crate::symbol::{Entity, State, SymbolId};
 
+pub const LONGEST_CONSTANT: i64 = 1 << 26;
+
 /// Gives a constant array its lower bounds.
 pub fn rebase(constant: Expr, lowers: Vec<i64>) -> Expr {
     let constant = if let ExprKind::Rebased(inner, _) = constant.kind { *inner } else { constant };
@@ -34,6 +36,11 @@ impl<'a> Checker<'a> {
         }
         let value = self.initial_value(written, &object)?;
         if let ArraySpec::AssumedShape(lowers) = &object.shape {
+            let shape = self.symbols[symbol].declared.shape;
+            if !shape.is_some_and(super::type_spec::is_implied) {
+                bail!(self, ident.span, "a named constant takes its shape from its value with `*`, not `:`");
+            }
+            self.require(source::Standard::F2008, ident.span, "an implied shape");
             let Some(lowers) = lowers.iter().map(|lower| Some(lower.as_integer()? as i64)).collect::<Option<Vec<_>>>()
             else {
                 bail!(self, ident.span, "the bounds of the named constant `{}` must be constant", ident.name);
@@ -83,6 +90,9 @@ impl<'a> Checker<'a> {
         let value = self.convert_for_assignment(value, object.ty)?;
         let value = rebase(self.require_constant(value)?, Vec::new());
         Ok(match object.constant_length() {
+            Some(length) if length > LONGEST_CONSTANT => {
+                bail!(self, value.span, "a constant has at most {LONGEST_CONSTANT} characters")
+            }
             Some(length) if value.length != Some(length) => fold::with_length(value, length),
             _ => value,
         })

@@ -6,7 +6,10 @@ mod constraints;
 mod data;
 mod derived;
 mod enums;
+mod globals;
+mod heads;
 mod initializer;
+mod interoperable;
 mod parameterized;
 mod resolve;
 mod storage;
@@ -15,8 +18,9 @@ mod type_spec;
 mod units;
 
 pub use derived::PendingType;
+pub use globals::{Global, Globals};
 use hir::{ProcedureId, TypeId};
-pub use initializer::rebase;
+pub use initializer::{LONGEST_CONSTANT, rebase};
 pub use parameterized::{Template, TemplateId};
 pub use resolve::is_automatic;
 use rustc_hash::FxHashSet;
@@ -36,6 +40,7 @@ pub struct Specification<'a> {
     pub implicit_none: bool,
     pub implicit_none_external: bool,
     pub saves_all: bool,
+    pub is_non_recursive: bool,
     /// By name, which is empty for blank COMMON.
     pub commons: NameMap<Common<'a>>,
     pub equivalences: Vec<&'a [ast::Expr]>,
@@ -47,6 +52,7 @@ pub struct Specification<'a> {
     pub bound_entries: Vec<(ProcedureId, &'a ast::Bind)>,
     pub types: Vec<TypeId>,
     pub bindings: Vec<bindings::BindingCheck<'a>>,
+    pub generic_bindings: Vec<bindings::GenericCheck<'a>>,
     pub interface_bodies: Vec<ScopeId>,
     pub contained: Vec<ScopeId>,
     pub has_separate_procedures: bool,
@@ -60,8 +66,9 @@ pub struct Specification<'a> {
     pub is_checked: bool,
 }
 
-#[derive(Default)]
 pub struct Common<'a> {
-    pub members: Vec<SymbolId>,
+    /// Where it is first named.
+    pub span: source::Span,
+    pub members: Vec<(SymbolId, source::Span)>,
     pub bind: Option<&'a ast::Bind>,
 }

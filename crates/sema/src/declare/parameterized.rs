@@ -62,10 +62,7 @@ impl<'a> Checker<'a> {
                     if let Some(ast::Initializer::Value(value)) = &entity.initializer { Some(value) } else { None };
                 Some(Parameter { ident, is_kind, type_spec: statement.type_spec.as_ref()?, default, scope })
             });
-            let Some(parameter) = parameter else {
-                bail!(self, ident.span, "the type parameter `{}` is not declared with KIND or LEN", ident.name);
-            };
-            parameters.push(parameter);
+            parameters.extend(parameter);
         }
         Ok(parameters)
     }
@@ -187,6 +184,27 @@ impl<'a> Checker<'a> {
     pub fn complete_instances(&mut self) {
         while let Some(&ty) = self.pending_bindings.keys().min() {
             self.complete_bindings(ty);
+        }
+    }
+
+    /// F2018 C744: the names after the type's name are those declared with KIND or LEN.
+    pub fn check_parameter_declarations(&mut self, definition: &ast::DerivedType) -> Checked<()> {
+        let statements = || definition.components.iter().filter(|statement| is_parameter_declaration(statement));
+        let declared: Vec<&Ident> =
+            statements().flat_map(|statement| &statement.entities).map(|entity| &entity.name).collect();
+        if let Some(ident) =
+            definition.parameters.iter().find(|ident| declared.iter().all(|other| other.name != ident.name))
+        {
+            bail!(self, ident.span, "the type parameter `{}` is not declared with KIND or LEN", ident.name);
+        }
+        if let Some(ident) =
+            declared.iter().find(|ident| definition.parameters.iter().all(|other| other.name != ident.name))
+        {
+            bail!(self, ident.span, "`{}` is not among the parameters after the type's name", ident.name);
+        }
+        match statements().find_map(|statement| statement.attributes.get(1)) {
+            Some((_, span)) => bail!(self, *span, "a type parameter has no attribute but KIND or LEN"),
+            None => Ok(()),
         }
     }
 }

@@ -111,9 +111,11 @@ impl<'a> Checker<'a> {
         }
         if declared.flags.contains(Flags::INTRINSIC) {
             let row = intrinsics::lookup(&ident.name);
-            return row
-                .map(Entity::Intrinsic)
-                .ok_or_else(|| self.error(ident.span, format!("there is no intrinsic `{}`", ident.name)));
+            let Some(row) = row else { bail!(self, ident.span, "there is no intrinsic `{}`", ident.name) };
+            if !self.options.all_intrinsics {
+                self.require(row.since, ident.span, &format!("the intrinsic `{}`", row.name));
+            }
+            return Ok(Entity::Intrinsic(row));
         }
         if declared.flags.contains(Flags::PARAMETER) {
             return self.define_constant(symbol);
@@ -202,22 +204,51 @@ impl<'a> Checker<'a> {
         if let Some(module) = self.scopes[self.scope].module_name() {
             let own = module_link_name(module, &ident.name);
             let label = declared.bind.map(|bind| self.binding_label(bind, &ident.name)).transpose()?.flatten();
+            label.iter().for_each(|label| self.claim_global(label, super::Global::Variable, ident.span));
             return Ok(Storage::Module { link_name: label.unwrap_or(own), is_imported: false });
         }
         let is_recursive =
             self.current_procedure().is_some_and(|procedure| procedure.is_recursive || procedure.is_pure);
         let scope = &self.scopes[self.scope];
         let saves_all = scope.specification.saves_all || self.options.no_automatic && !is_recursive;
+        if scope.kind == ScopeKind::BlockData
+            && declared.initializer.is_some()
+            && !declared.flags.contains(Flags::COMMON)
+            && scope.specification.equivalences.is_empty()
+        {
+            self.warn(
+                &source::lint::SURPRISING,
+                ident.span,
+                format!("`{}` is not in COMMON, so nothing can see its value", ident.name),
+            );
+        }
+        let scope = &self.scopes[self.scope];
         let is_saved = declared.flags.contains(Flags::SAVE)
             || declared.initializer.is_some()
             || scope.kind == ScopeKind::BlockData
             || saves_all && !declared.flags.contains(Flags::AUTOMATIC) && !is_automatic(self.object(variable));
+        if is_saved && !saves_all && self.current_procedure().is_some_and(|procedure| procedure.is_pure) {
+            bail!(
+                self,
+                ident.span,
+                "`{}` cannot be saved in a pure procedure, and an initial value would save it",
+                ident.name
+            );
+        }
         Ok(if is_saved { Storage::Saved } else { Storage::Local })
     }
 
     fn define_procedure(&mut self, symbol: SymbolId) -> Checked<Entity> {
         let (ident, declared) = (self.ident_of(symbol), self.symbols[symbol].declared);
         let interface = self.declared_interface(&ident, &declared)?;
+        if self.program.procedures[interface].is_elemental
+            && (declared.flags.contains(Flags::DUMMY) || declared.attributes.contains(Attributes::POINTER))
+        {
+            bail!(self, ident.span, "a dummy procedure or a procedure pointer cannot be elemental");
+        }
+        if declared.initializer.is_some() && !declared.attributes.contains(Attributes::POINTER) {
+            bail!(self, ident.span, "a procedure has no initial value");
+        }
         let is_variable = declared.variable.is_some()
             || declared.attributes.contains(Attributes::POINTER)
             || declared.cray_pointer.is_some();
@@ -293,14 +324,30 @@ impl<'a> Checker<'a> {
             {
                 bail!(this, ident.span, "`{}` cannot be in a namelist group: it has no known size", ident.name);
             }
+            let scope = &this.scopes[this.scope];
+            if scope.is_module()
+                && scope.is_public(group)
+                && !scope.is_public(&ident.name)
+                && this.variable_info[variable].scope == Some(this.scope)
+            {
+                bail!(this, ident.span, "`{}` is private, and its namelist group is public", ident.name);
+            }
+            let object = this.object(variable);
+            if object.is_indirect()
+                || is_automatic(object)
+                || object.shape.constant_bounds().is_none()
+                || object.lengths.contains(&hir::Length::Assumed)
+            {
+                this.require(source::Standard::F2003, ident.span, "a namelist member of no constant size");
+            }
             Ok((ident.name.to_string(), variable))
         })?;
-        let earlier = if let Some(Entity::Namelist(earlier)) = extended.map(|symbol| self.resolve(symbol)) {
+        let earlier = if let Some(Entity::Namelist(_, earlier)) = extended.map(|symbol| self.resolve(symbol)) {
             earlier
         } else {
             Rc::default()
         };
-        Ok(Entity::Namelist(earlier.iter().cloned().chain(members).collect()))
+        Ok(Entity::Namelist(group.clone(), earlier.iter().cloned().chain(members).collect()))
     }
 
     /// The variable that a name must be, declared implicitly if need be.

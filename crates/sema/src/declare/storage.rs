@@ -79,17 +79,25 @@ impl<'a> Checker<'a> {
     /// Members are aligned, as gfortran aligns them.
     fn lay_out_common(&mut self, name: &Name, common: &Common<'a>, groups: &mut Groups) -> Checked<()> {
         let label = common.bind.map(|bind| self.binding_label(bind, name)).transpose()?.flatten();
+        self.check_common_name(name, common, label.as_deref())?;
         let own = || if name.is_empty() { "__BLNK__".to_owned() } else { self.options.external_link_name(name) };
         let index = groups.groups.len();
         groups.groups.push(Group { members: Vec::new(), common: Some(label.unwrap_or_else(own)) });
         let mut offset = 0u64;
-        for &symbol in &common.members {
-            let span = self.symbols[symbol].span;
+        for &(symbol, span) in &common.members {
             let Entity::Variable(variable) = self.entity(symbol, span)? else {
                 bail!(self, span, "only a variable can be in COMMON");
             };
             let size = self.shareable_size(variable, span)?;
-            offset = offset.next_multiple_of(layout::object_alignment(&self.program, self.object(variable)));
+            if !self.object(variable).is_pointer()
+                && self.has_part(self.object(variable).ty, |part| part.default.is_some())
+                && !self.options.dec
+            {
+                bail!(self, span, "a variable in COMMON cannot have default initialization");
+            }
+            if self.options.align_commons {
+                offset = offset.next_multiple_of(layout::object_alignment(&self.program, self.object(variable)));
+            }
             groups.places.insert(variable, (index, offset as i64));
             groups.groups[index].members.push(variable);
             offset += size;
@@ -104,6 +112,16 @@ impl<'a> Checker<'a> {
             (Storage::Result, _) => "a function result",
             (Storage::Pointee(_), _) => "a Cray pointee",
             _ if declaration.object.is_allocatable() => "allocatable",
+            _ if !declaration.object.is_pointer()
+                && declaration.object.ty.derived().is_some_and(|ty| self.is_extensible(ty)) =>
+            {
+                "of a type that is neither SEQUENCE nor BIND(C)"
+            }
+            _ if !declaration.object.is_pointer()
+                && self.has_part(declaration.object.ty, |part| part.object.is_allocatable()) =>
+            {
+                "of a type with an allocatable component"
+            }
             _ if self.variable_info[variable].scope != Some(self.scope) => "declared in another scope",
             (_, None) => "of no constant size",
             (_, Some(size)) => return Ok(size),
@@ -114,6 +132,12 @@ impl<'a> Checker<'a> {
 
     fn equivalence(&mut self, set: &'a [ast::Expr], groups: &mut Groups) -> Checked<()> {
         let places = self.each(set, Self::equivalence_object)?;
+        let is_text = |place: &(VariableId, i64)| self.object(place.0).ty.is_character();
+        if places.iter().any(is_text)
+            && !places.iter().all(|place| is_text(place) || self.object(place.0).ty.derived().is_some())
+        {
+            self.require(source::Standard::Gnu, set[0].span, "EQUIVALENCE of characters with numbers");
+        }
         for (&place, object) in places.iter().zip(set).skip(1) {
             groups.join(places[0], place).map_err(|fault| self.error(object.span, fault))?;
         }
@@ -132,8 +156,14 @@ impl<'a> Checker<'a> {
         self.declare(&ident)?;
         let variable = self.named_variable(&ident)?;
         self.shareable_size(variable, written.span)?;
-        if self.object(variable).is_pointer() {
-            bail!(self, written.span, "the pointer `{name}` cannot be in EQUIVALENCE");
+        if self.object(variable).has(hir::Attributes::POINTER | hir::Attributes::TARGET | hir::Attributes::BIND_C)
+            || self.has_part(self.object(variable).ty, |part| part.object.is_pointer())
+        {
+            bail!(
+                self,
+                written.span,
+                "`{name}` cannot be in EQUIVALENCE: it is or holds a pointer, or is a TARGET or BIND(C)"
+            );
         }
         let designator = self.expr(written)?;
         if designator.base_variable() != Some(variable) {
@@ -186,5 +216,23 @@ impl<'a> Checker<'a> {
             }
         };
         bail!(self, span, "`{}` cannot have an initial value: {fault}", self.program.variables[variable].name)
+    }
+
+    fn check_common_name(&mut self, name: &Name, common: &Common<'a>, label: Option<&str>) -> Checked<()> {
+        if common.members.is_empty() {
+            bail!(self, common.span, "this scope has no COMMON block /{name}/");
+        }
+        if name.is_empty() {
+            return Ok(());
+        }
+        self.claim_global(label.unwrap_or(name), super::Global::Common, common.span);
+        if !self.options.standard.allows(source::Standard::F2008) {
+            self.claim_global(name, super::Global::Common, common.span);
+        }
+        let homonym = self.find_in(self.scope, name).symbol.map(|symbol| self.resolve(symbol));
+        if let Some(entity @ (Entity::Constant(_) | Entity::Intrinsic(_))) = homonym {
+            bail!(self, common.span, "`{name}` is {}, and cannot also name a COMMON block", entity.describe());
+        }
+        Ok(())
     }
 }

@@ -107,6 +107,9 @@ impl<'a> Checker<'a> {
             TypeParameter::Deferred => Length::Deferred,
             TypeParameter::Value(written) => {
                 let length = self.scalar_integer(written)?;
+                if length.as_integer().is_some_and(|length| length > i64::MAX.into()) {
+                    bail!(self, written.span, "this length is too large");
+                }
                 let is_negative = length.as_integer().is_some_and(|length| length < 0);
                 Length::Specified(if is_negative { self.default_integer(0, length.span) } else { length })
             }
@@ -295,6 +298,6 @@ impl<'a> Checker<'a> {
     }
 }
 
-fn is_implied(spec: &ast::ArraySpec) -> bool {
+pub fn is_implied(spec: &ast::ArraySpec) -> bool {
     !spec.dimensions.is_empty() && spec.dimensions.iter().all(|dimension| matches!(dimension.upper, UpperBound::Star))
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use source::{Span, Standard};
 use syntax::ast::{self, Ident, Name, Prefix, Signature, StmtKind, UnitKind};
 
+use super::Global;
 use crate::checker::{Checked, Checker};
 use crate::scope::{Scope, ScopeId, ScopeKind};
 use crate::symbol::{Definition, Entity, Flags, State};
@@ -46,6 +47,12 @@ impl<'a> Checker<'a> {
     }
 
     fn check_program_unit(&mut self, unit: &'a ast::Unit) -> Checked<()> {
+        match (&unit.kind, &unit.name) {
+            (UnitKind::Module, Some(name)) => self.claim_global(&name.name, Global::Module, name.span),
+            (UnitKind::Program, Some(name)) => self.claim_global(&name.name, Global::Program, name.span),
+            (UnitKind::BlockData, Some(name)) => self.claim_global(&name.name, Global::BlockData, name.span),
+            _ => {}
+        }
         let scope = match &unit.kind {
             UnitKind::Module | UnitKind::Submodule { .. } => self.begin_module(unit)?,
             UnitKind::Program => self.begin_main(unit, ScopeKind::Program),
@@ -101,13 +108,11 @@ impl<'a> Checker<'a> {
                 }
                 None => drop(self.define_later(name, Definition::Subprogram(procedure))),
             }
-            if kind == ProcedureKind::External
-                && let Some(earlier) = self.externals.define(&name.name, procedure)
-                && !self.program.procedures[earlier].is_bind_c
-                && own.bind.is_none()
-            {
-                let diagnostic = source::Diagnostic::error(name.span, format!("`{}` is defined twice", name.name));
-                self.report(diagnostic.secondary(self.program.procedures[earlier].span, "first defined here"));
+            if kind == ProcedureKind::External {
+                self.externals.define(&name.name, procedure);
+                if own.bind.is_none() || !self.options.standard.allows(Standard::F2008) {
+                    self.claim_global(&name.name, Global::Procedure, name.span);
+                }
             }
         }
         Ok(scope)
@@ -160,6 +165,12 @@ impl<'a> Checker<'a> {
         own: &'a Signature,
         kind: ProcedureKind,
     ) -> ProcedureId {
+        let is_repeated = |(prefix, span): &&(Prefix, Span)| {
+            own.prefixes.iter().any(|(other, earlier)| other == prefix && earlier < span)
+        };
+        if let Some((_, span)) = own.prefixes.iter().find(is_repeated) {
+            self.error(*span, "this prefix is given twice");
+        }
         let has = |prefix| signature_of(unit).is_some_and(|signature| has_prefix(signature, prefix));
         let mut dummies = Vec::with_capacity(own.dummies.len());
         for dummy in &own.dummies {
@@ -197,6 +208,10 @@ impl<'a> Checker<'a> {
             is_recursive: has(Prefix::Recursive) || is_recursive_by_default && !has(Prefix::NonRecursive),
             is_bind_c: own.bind.is_some(),
         });
+        self.current().specification.is_non_recursive = has(Prefix::NonRecursive);
+        if own.result.as_ref().is_some_and(|result| result.name == name.name) {
+            self.error(name.span, "the name after RESULT must differ from the function's");
+        }
         self.current().entries.push(procedure);
         self.current().specification.bound_entries.extend(own.bind.as_ref().map(|bind| (procedure, bind)));
         procedure
@@ -219,6 +234,7 @@ impl<'a> Checker<'a> {
         let variable = self.new_variable(&ident.name, ident.span, object, storage);
         self.variable_info[variable].symbol = Some(symbol);
         let declared = &mut self.symbols[symbol].declared;
+        declared.listed = ident.span;
         (declared.flags, declared.variable, declared.type_spec) = (role, Some(variable), type_spec);
         variable
     }
@@ -227,8 +243,14 @@ impl<'a> Checker<'a> {
         self.current().specification.unit = Some(unit);
         self.collect_uses(&unit.body);
         self.collect_declarations(&unit.body);
+        self.check_own_name(unit);
         let kind = self.current().entries.first().map_or(ProcedureKind::Module, |&host| ProcedureKind::Internal(host));
         for contained in &unit.contains {
+            if let Some(name) = contained.name.as_ref().filter(|name| {
+                unit.name.as_ref().is_some_and(|host| host.name == name.name) && signature_of(unit).is_some()
+            }) {
+                self.error(name.span, format!("`{}` is already the name of the host", name.name));
+            }
             if let Ok(scope) = self.begin_subprogram(contained, kind) {
                 self.current().specification.contained.push(scope);
                 self.in_scope(scope, |this| this.collect_unit(contained));
@@ -254,6 +276,9 @@ impl<'a> Checker<'a> {
         for binding in std::mem::take(&mut self.current().specification.bindings) {
             let _ = self.check_binding(binding);
         }
+        for generic in std::mem::take(&mut self.current().specification.generic_bindings) {
+            self.check_generic_binding(generic);
+        }
         for (spec, generic) in std::mem::take(&mut self.current().specification.generics) {
             self.check_generic(spec, generic);
         }
@@ -266,10 +291,17 @@ impl<'a> Checker<'a> {
 
     fn name_bound_entries(&mut self) {
         for (procedure, bind) in std::mem::take(&mut self.current().specification.bound_entries) {
-            let Procedure { name, kind, .. } = self.program.procedures[procedure].clone();
-            if !matches!(kind, ProcedureKind::Internal(_))
-                && let Ok(Some(label)) = self.binding_label(bind, &name)
-            {
+            let Procedure { name, kind, span, .. } = self.program.procedures[procedure].clone();
+            if matches!(kind, ProcedureKind::Internal(_) | ProcedureKind::Abstract) {
+                if let Some(written) = &bind.name {
+                    self.error(written.span, "an internal, abstract or dummy procedure has no binding label");
+                }
+            } else if let Ok(Some(label)) = self.binding_label(bind, &name) {
+                let is_claimed =
+                    label == name && kind == ProcedureKind::External && !self.options.standard.allows(Standard::F2008);
+                if self.current().kind == ScopeKind::Subprogram && !is_claimed {
+                    self.claim_global(&label, Global::Procedure, span);
+                }
                 self.program.procedures[procedure].link_name = label;
             }
         }

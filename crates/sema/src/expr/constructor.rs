@@ -6,7 +6,7 @@ use syntax::ast::{self, Ident};
 
 use crate::call::Actual;
 use crate::checker::{Checked, Checker};
-use crate::declare::rebase;
+use crate::declare::{LONGEST_CONSTANT, rebase};
 use crate::scope::ScopeKind;
 use crate::symbol::Entity;
 use crate::type_info::ComponentPath;
@@ -244,6 +244,9 @@ impl<'a> Checker<'a> {
                     .next()
                     .ok_or_else(|| self.consequent_error(actual.span, "there are more values than components"))?,
             };
+            if actual.keyword.is_some() {
+                self.require(source::Standard::F2003, actual.span, "a keyword in a structure constructor");
+            }
             if let Some(module) = self.inaccessible_component(ty, &path) {
                 bail!(self, actual.span, "this component is private to module `{module}`");
             }
@@ -253,6 +256,9 @@ impl<'a> Checker<'a> {
                 bail!(self, actual.span, "this component already has a value");
             }
             given.push((path, self.plain_argument(actual)?));
+        }
+        if given.is_empty() && self.program.types[ty].builtin.is_some() {
+            bail!(self, span, "this type has no constructor");
         }
         self.assemble(ty, given, &lengths, span)
     }
@@ -303,6 +309,7 @@ impl<'a> Checker<'a> {
                 (None, Type::Derived(inner)) if is_parent || !nested.is_empty() => this
                     .assemble(inner, nested, &lengths[..this.length_count(object.ty).min(lengths.len())], span)
                     .map(Some),
+                (None, Type::Procedure) if default.is_none() => Ok(Some(super::whole(ExprKind::Null, &object, span))),
                 (None, _) if default.is_some() || object.is_allocatable() || name.starts_with('%') => Ok(default),
                 (None, Type::Derived(inner))
                     if object.lengths.is_empty() && this.needs_no_values(inner) && !object.is_pointer() =>
@@ -337,7 +344,7 @@ impl<'a> Checker<'a> {
         }
         let value = self.convert_for_assignment(value, component.ty)?;
         Ok(Some(match (value.as_constant(), component.constant_length()) {
-            (Some(_), Some(length)) if value.length != Some(length) => {
+            (Some(_), Some(length)) if value.length != Some(length) && length <= LONGEST_CONSTANT => {
                 fold::with_length(rebase(value, Vec::new()), length)
             }
             _ => value,

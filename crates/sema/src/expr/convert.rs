@@ -28,14 +28,13 @@ impl<'a> Checker<'a> {
         let value = self.expr(written)?;
         match written.kind {
             ast::ExprKind::Boz(_) => Ok(value),
-            ast::ExprKind::Hollerith(_) => Ok(self.reinterpret_text(value, ty, "a Hollerith constant")),
+            ast::ExprKind::Hollerith(_) => Ok(self.reinterpret_text(value, ty)),
             _ => self.expect_value(value),
         }
     }
 
     /// Reads the bytes of a character constant, cut or padded with blanks, as a number or a logical.
-    pub fn reinterpret_text(&mut self, text: Expr, ty: Type, what: &str) -> Expr {
-        self.legacy_extension(text.span, what);
+    pub fn reinterpret_text(&self, text: Expr, ty: Type) -> Expr {
         let (Some(Value::Character(bytes)), true) =
             (text.as_constant(), ty.is_numeric() || matches!(ty, Type::Logical(_)))
         else {
@@ -76,10 +75,10 @@ impl<'a> Checker<'a> {
                 self.legacy_extension(value.span, "conversion between INTEGER and LOGICAL");
             }
             (Type::Integer(_) | Type::Real(_) | Type::Complex(_) | Type::Logical(_), Type::Character(1))
-                if (self.options.dec || self.options.standard == Standard::Legacy)
+                if (self.options.character_conversions || self.options.standard == Standard::Legacy)
                     && matches!(value.kind, ExprKind::Constant(Value::Character(_))) =>
             {
-                return Ok(self.reinterpret_text(value, ty, "a character constant as a number"));
+                return Ok(self.reinterpret_text(value, ty));
             }
             _ => bail!(self, value.span, "{} cannot be converted to {}", self.describe(value.ty), self.describe(ty)),
         }

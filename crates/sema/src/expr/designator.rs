@@ -53,6 +53,9 @@ impl<'a> Checker<'a> {
     pub fn member(&mut self, object: &'a ast::Expr, ident: &Ident, span: Span) -> Checked<Member> {
         let base = self.expr(object)?;
         let name = ident.name.as_str();
+        if matches!(base.kind, ExprKind::Call(_)) {
+            bail!(self, object.span, "a function reference has no parts to select: give it a name with ASSOCIATE");
+        }
         let ty = match (base.ty, name) {
             (Type::Derived(ty) | Type::Class(ty), _) => ty,
             (Type::Complex(kind), "re" | "im") => {
@@ -120,6 +123,8 @@ impl<'a> Checker<'a> {
             bail!(self, span, "`{name}` is allocatable or a pointer, so what comes before it must be a scalar");
         }
         let (outer, is_constant) = (base.shape.clone(), base.as_constant().is_some());
+        let specialized = self.with_known_lengths(object, &base);
+        let object = specialized.as_ref().unwrap_or(object);
         let selected = whole(ExprKind::Part(Box::new(base), Step::Component(index)), object, span);
         let selected = if outer.is_empty() { selected } else { Expr { shape: outer.clone(), ..selected } };
         if !is_constant || !outer.is_empty() && object.rank() > 0 {
@@ -346,5 +351,25 @@ impl<'a> Checker<'a> {
         }
         let (ty, shape, length) = (base.ty, base.shape.clone(), base.length);
         Ok(part(base, Step::Coindex(cosubscripts), ty, shape, length, span))
+    }
+
+    /// A component whose length or bounds are a length parameter that is constant in `parent`.
+    fn with_known_lengths(&self, component: &Object, parent: &Expr) -> Option<Object> {
+        let lengths = &self.last_object(parent).filter(|object| !object.lengths.is_empty())?.lengths;
+        let specialize = |expr: &mut Expr| {
+            if let ExprKind::OwnParameter(index) = expr.kind
+                && let Some(Length::Specified(length)) = lengths.get(index)
+            {
+                *expr = length.clone();
+            }
+        };
+        let mut component = component.clone();
+        if let [Length::Specified(length)] = &mut component.lengths[..] {
+            specialize(length);
+        }
+        if let ArraySpec::Explicit(bounds) = &mut component.shape {
+            bounds.iter_mut().flat_map(|bounds| [&mut bounds.lower, &mut bounds.upper]).for_each(specialize);
+        }
+        Some(component)
     }
 }

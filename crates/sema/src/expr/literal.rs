@@ -81,12 +81,23 @@ impl<'a> Checker<'a> {
     }
 
     /// Each byte of the source is one character, whatever the kind.
-    pub fn character_literal(&mut self, bytes: &[u8], kind: Option<&'a ast::Expr>, span: Span) -> Checked<Expr> {
+    pub fn character_literal(
+        &mut self,
+        bytes: &[u8],
+        codes: Option<&[u32]>,
+        kind: Option<&'a ast::Expr>,
+        span: Span,
+    ) -> Checked<Expr> {
         let ty = self.with_written_kind(Type::Character(1), kind)?;
-        let stored = match ty {
-            Type::Character(1) => bytes.into(),
-            _ => bytes.iter().flat_map(|&byte| u32::from(byte).to_le_bytes()).collect(),
-        };
-        Ok(Expr { length: Some(bytes.len() as i64), ..constant(Value::Character(stored), ty, span) })
+        if ty == Type::Character(1) {
+            return Ok(text_constant(bytes, span));
+        }
+        let codes = codes.map_or_else(|| bytes.iter().map(|&byte| byte.into()).collect(), <[u32]>::to_vec);
+        let stored = codes.iter().flat_map(|code| code.to_le_bytes()).collect();
+        Ok(Expr { length: Some(codes.len() as i64), ..constant(Value::Character(stored), ty, span) })
     }
+}
+
+pub fn text_constant(bytes: &[u8], span: Span) -> Expr {
+    Expr { length: Some(bytes.len() as i64), ..constant(Value::Character(bytes.into()), Type::Character(1), span) }
 }

@@ -10,6 +10,8 @@ mod reference;
 
 pub use designator::Member;
 use hir::{ArraySpec, Expr, ExprKind, Shape, Type};
+pub use literal::text_constant;
+pub use operator::is_intrinsic_operation;
 pub use reference::whole;
 use source::{Diagnostic, Standard};
 use syntax::ast;
@@ -40,8 +42,10 @@ impl<'a> Checker<'a> {
             ast::ExprKind::Real { text, exponent, kind } => self.real_literal(text, *exponent, kind.as_deref(), span),
             ast::ExprKind::Complex(real, imaginary) => self.complex_literal(real, imaginary, span),
             ast::ExprKind::Logical { value, kind } => self.logical_literal(*value, kind.as_deref(), span),
-            ast::ExprKind::Character { bytes, kind } => self.character_literal(bytes, kind.as_deref(), span),
-            ast::ExprKind::Hollerith(bytes) => self.character_literal(bytes, None, span),
+            ast::ExprKind::Character { bytes, codes, kind } => {
+                self.character_literal(bytes, codes.as_deref(), kind.as_deref(), span)
+            }
+            ast::ExprKind::Hollerith(bytes) => Ok(text_constant(bytes, span)),
             ast::ExprKind::Boz(bits) => Ok(Expr::scalar(ExprKind::Boz(*bits), Type::Integer(16), span)),
             ast::ExprKind::Parenthesized(inner) => self.parenthesized(inner),
             ast::ExprKind::Unary(operator, operand) => self.unary(*operator, operand, span),
@@ -68,6 +72,9 @@ impl<'a> Checker<'a> {
             (ExprKind::Null, _) => "NULL() has no value",
             (_, Type::Procedure) => "a procedure has no value: a reference to a function needs an argument list",
             (_, Type::Assumed) => "a TYPE(*) variable can only be an actual argument",
+            (_, Type::Derived(ty)) if self.type_info[ty].is_abstract => {
+                "a parent component of an abstract type has no value of its own"
+            }
             (ExprKind::Variable(variable), _) => match self.object(*variable).shape {
                 ArraySpec::AssumedSize { .. } => {
                     "an assumed-size array needs an upper bound in its last subscript here"

@@ -51,6 +51,10 @@ fn operand_type(operator: Operator, left: Type, right: Type) -> Option<Type> {
     }
 }
 
+pub fn is_intrinsic_operation(operator: BinaryOp, left: Type, right: Type) -> bool {
+    operand_type(operator_of(operator), left, right).is_some()
+}
+
 impl<'a> Checker<'a> {
     pub fn unary(&mut self, operator: UnaryOp, written: &'a ast::Expr, span: Span) -> Checked<Expr> {
         if let (UnaryOp::Minus, ast::ExprKind::Integer { digits, kind }) = (operator, &written.kind) {
@@ -102,7 +106,7 @@ impl<'a> Checker<'a> {
     /// A BOZ or Hollerith operand takes the type of the other operand.
     fn typed_like(&mut self, operand: Expr, written: &ast::Expr, other: Type) -> Checked<Expr> {
         match written.kind {
-            ast::ExprKind::Hollerith(_) => Ok(self.reinterpret_text(operand, other, "a Hollerith constant")),
+            ast::ExprKind::Hollerith(_) => Ok(self.reinterpret_text(operand, other)),
             ast::ExprKind::Boz(_) => self.convert_for_assignment(operand, other),
             _ => Ok(operand),
         }

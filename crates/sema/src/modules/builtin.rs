@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use hir::{Builtin, Expr, ExprKind, Type, TypeId, TypeLinkage, Value};
-use source::Span;
-use syntax::ast::Name;
+use source::{Span, Standard};
+use syntax::ast::{Access, Name};
 
 use super::{Handle, ModuleId};
 use crate::checker::Checker;
@@ -91,6 +91,20 @@ const IEEE_FEATURES: Constants = &[
     ("ieee_sqrt", 9), ("ieee_underflow_flag", 10),
 ];
 
+/// Under an older standard a name is hidden, and so is free for a program's own use.
+fn introduced_in(name: &str) -> Standard {
+    match name {
+        "logical8" | "logical16" | "logical32" | "logical64" | "real16" | "notify_type" => Standard::F2023,
+        _ if name.starts_with("c_") && name.contains("128") => Standard::Gnu,
+        "c_ptrdiff_t" | "event_type" | "ieee_away" | "ieee_modes_type" => Standard::F2018,
+        _ if ["team", "failed", "subnormal"].iter().any(|part| name.contains(part)) => Standard::F2018,
+        _ if ["atomic_", "int", "real", "stat_", "lock_", "logical_"].iter().any(|start| name.starts_with(start)) => {
+            Standard::F2008
+        }
+        _ => Standard::F2003,
+    }
+}
+
 /// An integer, or a value of a type whose one component is an integer.
 fn value_of(number: i128, ty: Type, component_kind: u8) -> Value {
     match ty {
@@ -123,6 +137,10 @@ impl Checker<'_> {
     }
 
     fn provide(&mut self, module: ModuleId, name: &'static str, entity: Entity) {
+        let since = if let Entity::Intrinsic(row) = entity { row.since } else { introduced_in(name) };
+        if !self.options.standard.allows(since) && since > Standard::F2003 && !self.options.all_intrinsics {
+            self.current().access.insert(Name::new_static(name), Access::Private);
+        }
         let symbol = self.add_symbol(&Name::new_static(name), Span::default(), State::Resolved(entity));
         self.modules.add_record(module, Handle::Symbol(symbol));
     }
@@ -197,7 +215,7 @@ impl Checker<'_> {
         let real_kinds: Vec<_> = self.options.target.real_kinds.iter().map(|&kind| kind.into()).collect();
         self.provide_lists(module, integer, &[("real_kinds", &real_kinds)]);
         for &(name, builtin) in IMAGE_TYPES {
-            let ty = self.provide_type(module, name, &[8], Some(if builtin == Builtin::Team { -1 } else { 0 }));
+            let ty = self.provide_type(module, name, &[8], Some(0));
             self.program.types[ty].builtin = Some(builtin);
         }
     }

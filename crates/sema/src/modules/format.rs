@@ -103,7 +103,7 @@ pub enum StoredEntity {
     Type(TypeId),
     Template(Box<ast::DerivedType>),
     Enum(Kind),
-    Namelist(Vec<(String, VariableId)>),
+    Namelist(Name, Vec<(String, VariableId)>),
     Ambiguous(Name, Name),
 }
 
@@ -122,7 +122,7 @@ impl crate::relocate::Relocate for Record {
                 StoredEntity::Constant(value) => value.relocate(map),
                 StoredEntity::Procedure(procedure) => procedure.relocate(map),
                 StoredEntity::Type(ty) => ty.relocate(map),
-                StoredEntity::Namelist(members) => members.iter_mut().for_each(|(_, member)| member.relocate(map)),
+                StoredEntity::Namelist(_, members) => members.iter_mut().for_each(|(_, member)| member.relocate(map)),
                 StoredEntity::Intrinsic(_) | StoredEntity::Template(_) | StoredEntity::Enum(_) => {}
                 StoredEntity::Ambiguous(..) => {}
             },

@@ -109,13 +109,18 @@ impl<'a> Checker<'a> {
             }
             _ => (ident.name.clone(), None),
         };
-        if let Some(&Ok(earlier)) = self.modules.by_name.get(&(name.clone(), false))
+        if parent.is_some()
+            && let Some(&Ok(earlier)) = self.modules.by_name.get(&(name.clone(), false))
             && self.modules.all[earlier].file.is_none()
         {
             bail!(self, ident.span, "the module `{name}` is defined twice");
         }
         let module = self.new_module(&name, parent, false);
-        Ok(self.modules.all[module].scope)
+        let scope = self.modules.all[module].scope;
+        if self.options.module_private {
+            self.scopes[scope].default_access = ast::Access::Private;
+        }
+        Ok(scope)
     }
 
     /// F2018 14.2.2: unless the statement says which, a program's own module comes before an intrinsic one.
@@ -175,6 +180,9 @@ impl<'a> Checker<'a> {
         if exported.is_empty() {
             return self.missing_item(module, &remote, item);
         }
+        if item.local.as_ref().is_some_and(|local| matches!(local.kind, ast::GenericKind::DefinedOperator(_))) {
+            self.require(source::Standard::F2003, item.remote.span, "renaming an operator");
+        }
         let local = item.local.as_ref().map_or(remote, |local| generic_key(&local.kind));
         let known = self.find_in(self.scope, &local);
         if known.symbol.is_some_and(|symbol| self.symbols[symbol].scope == self.scope) {
@@ -194,6 +202,8 @@ impl<'a> Checker<'a> {
             (None, ScopeKind::Module(id)) if self.modules.is_intrinsic(id) && name.starts_with("operator(") => {
                 return;
             }
+            (None, ScopeKind::Module(id)) if self.modules.is_intrinsic(id) && is_private => self
+                .error(item.remote.span, format!("`{name}` is not in {}, which -std= selects", self.options.standard)),
             _ if is_private => self.error(item.remote.span, format!("`{name}` is private to module `{}`", scope.name)),
             _ => {
                 let diagnostic =

@@ -194,7 +194,7 @@ impl<'a> Checker<'a> {
                 )
             }
             StoredEntity::Enum(kind) => Entity::Enum(kind),
-            StoredEntity::Namelist(members) => Entity::Namelist(members.into()),
+            StoredEntity::Namelist(group, members) => Entity::Namelist(group, members.into()),
             StoredEntity::Ambiguous(first, second) => Entity::Ambiguous(first, second),
         })
     }

@@ -147,7 +147,7 @@ impl Checker<'_> {
             Entity::Type(ty) => StoredEntity::Type(ty),
             Entity::Template(template) => StoredEntity::Template(Box::new(self.templates[template].definition.clone())),
             Entity::Enum(kind) => StoredEntity::Enum(kind),
-            Entity::Namelist(members) => StoredEntity::Namelist(members.to_vec()),
+            Entity::Namelist(group, members) => StoredEntity::Namelist(group, members.to_vec()),
             Entity::Ambiguous(first, second) => StoredEntity::Ambiguous(first, second),
             Entity::StatementFunction(_) => {
                 bail!(self, self.symbols[symbol].span, "a module cannot have a statement function")

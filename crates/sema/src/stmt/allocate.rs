@@ -1,7 +1,7 @@
 //! ALLOCATE and DEALLOCATE (F2018 9.7).
 
 use hir::{Allocate, Allocation, Expr, Length, Model, Object, Status, StmtKind, Type, TypeSpec};
-use source::Span;
+use source::{Span, Standard};
 use syntax::ast::{self, ArgumentValue};
 
 use crate::checker::{Checked, Checker};
@@ -67,10 +67,19 @@ impl<'a> Checker<'a> {
             if !matches!(model, Model::Declared) {
                 bail!(this, written.span, "ALLOCATE takes only one of a type, SOURCE= and MOLD=");
             }
+            this.require(
+                if keyword == "mold" { Standard::F2008 } else { Standard::F2003 },
+                written.span,
+                &format!("`{keyword}=`"),
+            );
             model = make(this.value(written)?);
             Ok(true)
         })?;
         let allocations = self.each(objects, |this, object| this.allocation(object, &model))?;
+        let objects: Vec<&Expr> = allocations.iter().map(|allocation| &allocation.object).collect();
+        let bounds =
+            allocations.iter().flat_map(|allocation| &allocation.bounds).flat_map(|(lower, upper)| [lower, upper]);
+        self.check_independent(&objects, bounds.chain(status.exprs()))?;
         Ok(StmtKind::Allocate(Box::new(Allocate { allocations, model, status })))
     }
 
@@ -100,6 +109,11 @@ impl<'a> Checker<'a> {
         if bounds.len() != object.rank() && !takes_shape {
             bail!(self, span, "this has rank {}, but {} bounds are given", object.rank(), bounds.len());
         }
+        if cobounds.iter().rposition(|(_, upper)| upper.is_none()) != cobounds.len().checked_sub(1)
+            || cobounds.iter().filter(|(_, upper)| upper.is_none()).count() > 1
+        {
+            bail!(self, span, "the last upper cobound, and no other, must be `*`");
+        }
         if cobounds.len() != declared.coshape.rank() {
             bail!(self, span, "this has corank {}, but {} cobounds are given", declared.coshape.rank(), cobounds.len());
         }
@@ -119,6 +133,21 @@ impl<'a> Checker<'a> {
             }
             Model::Declared => declared.ty.declared(),
         };
+        let (length, is_assumed) = match model {
+            Model::Type(TypeSpec { lengths, .. }) if ty.is_character() => match &lengths[0] {
+                Length::Specified(length) => (length.as_integer().map(|length| length as i64), Some(false)),
+                _ => (None, Some(true)),
+            },
+            Model::Source(source) => (source.length, None),
+            _ => (None, None),
+        };
+        if let Some((wanted, given)) = declared.constant_length().zip(length).filter(|(wanted, given)| wanted != given)
+        {
+            bail!(self, span, "this has length {wanted}, and cannot be allocated with length {given}");
+        }
+        if is_assumed.is_some_and(|is_assumed| is_assumed != declared.lengths.contains(&Length::Assumed)) {
+            bail!(self, span, "the length in ALLOCATE is `*` if, and only if, the object is a dummy of assumed length");
+        }
         if matches!(ty, Type::Derived(id) if self.type_info[id].is_abstract) {
             bail!(self, span, "an object of the abstract {} cannot be allocated", self.describe(ty));
         }
@@ -161,6 +190,21 @@ impl<'a> Checker<'a> {
     pub(super) fn deallocate(&mut self, objects: &'a [ast::Expr], options: &'a [ast::Argument]) -> Checked<StmtKind> {
         let objects = self.each(objects, |this, object| Ok(this.allocate_object(object)?.0));
         let status = self.status(options, |_, _, _| Ok(false))?;
-        Ok(StmtKind::Deallocate(objects?, Box::new(status)))
+        let objects = objects?;
+        self.check_independent(&objects.iter().collect::<Vec<_>>(), status.exprs())?;
+        Ok(StmtKind::Deallocate(objects, Box::new(status)))
+    }
+
+    /// F2018 9.7.1.1: no part of the statement depends on an object whose allocation it changes.
+    fn check_independent<'e>(&mut self, objects: &[&'e Expr], others: impl Iterator<Item = &'e Expr>) -> Checked<()> {
+        for (index, object) in objects.iter().enumerate() {
+            if objects[..index].contains(object) {
+                bail!(self, object.span, "this object appears twice in the statement");
+            }
+        }
+        match others.into_iter().find(|other| other.any(|part| objects.contains(&part))) {
+            Some(other) => bail!(self, other.span, "this depends on an object whose allocation the statement changes"),
+            None => Ok(()),
+        }
     }
 }

@@ -26,7 +26,7 @@ impl<'a> Checker<'a> {
         let (target, value) = (self.expr(target), self.expr(written));
         let (mut target, mut value) = (target?, value?);
         if let ast::ExprKind::Hollerith(_) = written.kind {
-            value = self.reinterpret_text(value, target.ty, "a Hollerith constant");
+            value = self.reinterpret_text(value, target.ty);
         }
         let ranks_agree = value.rank() == 0 || value.rank() == target.rank();
         let kinds_agree = !target.ty.is_character() || target.ty == value.ty;
@@ -42,10 +42,19 @@ impl<'a> Checker<'a> {
     fn intrinsic_assignment(&mut self, target: Expr, value: Expr) -> Checked<Assignment> {
         let target = self.expect_value(target)?;
         let value = if matches!(value.kind, ExprKind::Boz(_)) { value } else { self.expect_value(value)? };
+        if matches!(target.kind, ExprKind::Call(_)) && self.is_pointer(&target) {
+            self.require(source::Standard::F2008, target.span, "assignment to a function reference");
+        }
         self.check_definable(&target, false)?;
         let is_allocatable = self.is_allocatable(&target);
         if target.ty.is_polymorphic() && !is_allocatable {
             bail!(self, target.span, "a polymorphic variable must be allocatable to be assigned to");
+        }
+        if target.ty.is_polymorphic() {
+            self.require(source::Standard::F2008, target.span, "assignment to a polymorphic variable");
+            if self.corank(&target) > 0 {
+                bail!(self, target.span, "a polymorphic coarray cannot be assigned to");
+            }
         }
         if value.rank() > 0 {
             self.check_same_shape(&target.shape, &value, "the variable")?;
@@ -117,6 +126,14 @@ impl<'a> Checker<'a> {
         };
         let (pointer, object) = self.pointer_object(written)?;
         let target = self.target_for(&object, target)?;
+        if !matches!(bounds, PointerBounds::OfTarget) {
+            let since = if matches!(bounds, PointerBounds::Remapped(_)) && target.rank() > 1 {
+                source::Standard::F2008
+            } else {
+                source::Standard::F2003
+            };
+            self.require(since, written.span, "this form of pointer bounds");
+        }
         let count = match &bounds {
             PointerBounds::OfTarget => pointer.rank(),
             PointerBounds::Lower(lowers) => lowers.len(),
@@ -179,6 +196,12 @@ impl<'a> Checker<'a> {
             pointer.constant_length().zip(target.length).filter(|(wanted, found)| wanted != found)
         {
             bail!(self, target.span, "the pointer has length {wanted}, but its target has length {found}");
+        }
+        if pointer.has(hir::Attributes::CONTIGUOUS) && crate::call::is_strided(&target) {
+            bail!(self, target.span, "a CONTIGUOUS pointer cannot point to a section with a stride");
+        }
+        if matches!(target.kind, ExprKind::Part(_, hir::Step::Coindex(_))) {
+            bail!(self, target.span, "a pointer cannot point to another image");
         }
         if target.kind != ExprKind::Null && (!self.is_target(&target) || Self::has_vector_subscript(&target)) {
             let diagnostic = Diagnostic::error(target.span, "a pointer cannot point to this");

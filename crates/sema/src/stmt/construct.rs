@@ -8,7 +8,7 @@ use source::Span;
 use syntax::ast::{self, Ident, Locality, LoopControl, Name};
 
 use crate::checker::{Checked, Checker};
-use crate::scope::ScopeKind;
+use crate::scope::{ScopeId, ScopeKind};
 use crate::symbol::Entity;
 
 /// A construct that is being checked. Its labels are made when something first jumps to them.
@@ -29,6 +29,14 @@ impl<'a> Checker<'a> {
         let control = if let ast::StmtKind::Do(control, _) = &stmt.kind { Some(&**control) } else { None };
         let (is_loop, is_concurrent) = (control.is_some(), matches!(control, Some(LoopControl::Concurrent(..))));
         let name = stmt.name.as_ref().map(|ident| ident.name.clone());
+        if let Some(ident) = &stmt.name
+            && let Some(earlier) =
+                self.body.construct_names.insert((self.block_scope(), ident.name.clone()), ident.span)
+        {
+            let diagnostic =
+                source::Diagnostic::error(ident.span, format!("another construct is named `{}`", ident.name));
+            self.report(diagnostic.secondary(earlier, "the other one"));
+        }
         self.body.constructs.push(Construct { name, is_loop, is_concurrent, exit: None, cycle: None });
         let kind = check(self);
         let exit = self.body.constructs.pop().and_then(|construct| construct.exit);
@@ -50,8 +58,12 @@ impl<'a> Checker<'a> {
             }
             (None, None) => bail!(self, span, "this {verb} is not inside a DO loop"),
         };
+        let leaves_loop = constructs[index].is_loop;
         if constructs[index + usize::from(is_cycle)..].iter().any(|construct| construct.is_concurrent) {
             bail!(self, span, "{verb} cannot leave a DO CONCURRENT construct");
+        }
+        if !leaves_loop {
+            self.require(source::Standard::F2008, span, "EXIT from a construct that is not a loop");
         }
         let construct = &mut self.body.constructs[index];
         let label = if is_cycle { &mut construct.cycle } else { &mut construct.exit };
@@ -138,6 +150,13 @@ impl<'a> Checker<'a> {
             let variable = this.index_variable(&range.variable, header.type_spec.as_ref())?;
             this.control(variable, range)
         })?;
+        let is_index = |name: &Name| header.ranges.iter().any(|range| range.variable.name == *name);
+        let reads_index = |limit: &&Expr| {
+            limit.any(|part| matches!(part.kind, hir::ExprKind::Variable(variable) if is_index(&Name::new(&self.program.variables[variable].name))))
+        };
+        if let Some(limit) = controls.iter().flat_map(Control::exprs).find(reads_index) {
+            bail!(self, limit.span, "the limits of a {construct} cannot use its own indices");
+        }
         let outer = self.body.concurrent.replace(construct);
         let checked = self.in_new_scope(ScopeKind::Construct, |this| {
             for (range, control) in header.ranges.iter().zip(&controls) {
@@ -156,7 +175,7 @@ impl<'a> Checker<'a> {
 
     /// F2023 11.1.7.5. A reduction variable is simply shared, since iterations that it orders run in turn.
     fn concurrent_body(&mut self, locality: &'a [Locality], body: &'a ast::Block, span: Span) -> Checked<Block> {
-        let (mut locals, mut block) = (Vec::new(), Block::new());
+        let (mut locals, mut block, mut named) = (Vec::new(), Block::new(), Vec::new());
         for clause in locality {
             let names = match clause {
                 Locality::Local(names)
@@ -167,12 +186,10 @@ impl<'a> Checker<'a> {
             };
             for ident in names {
                 let outer = self.named_variable(ident)?;
-                if self.variable_info[outer].scope == Some(self.scope)
-                    || self.variable_info[outer].is_active_index
-                        && self.find_in(self.scope, &ident.name).symbol.is_some()
-                {
+                if named.contains(&&ident.name) || !self.find_in(self.scope, &ident.name).is_empty() {
                     bail!(self, ident.span, "`{}` is an index, or already has a locality", ident.name);
                 }
+                named.push(&ident.name);
                 if let Locality::Local(_) | Locality::LocalInit(_) = clause {
                     let local = self.local_copy(ident, outer)?;
                     locals.push(local);
@@ -182,7 +199,11 @@ impl<'a> Checker<'a> {
                 }
             }
         }
-        block.extend(self.loop_body(body, span));
+        let statements = self.loop_body(body, span);
+        if locality.iter().any(|clause| matches!(clause, Locality::DefaultNone(_))) {
+            self.check_all_named(&statements, &named);
+        }
+        block.extend(statements);
         Ok(if locals.is_empty() { block } else { vec![Stmt { kind: StmtKind::Block(locals, block), span }] })
     }
 
@@ -266,6 +287,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn selector(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
         let selector = self.expr(written)?;
+        if matches!(selector.kind, hir::ExprKind::Part(_, hir::Step::Coindex(_))) {
+            bail!(self, selector.span, "a selector cannot be coindexed");
+        }
         let is_assumed_size =
             matches!(self.program.whole_object(&selector), Some(Object { shape: ArraySpec::AssumedSize { .. }, .. }));
         if is_assumed_size { Ok(selector) } else { self.expect_value(selector) }
@@ -296,5 +320,37 @@ impl<'a> Checker<'a> {
         self.variable_info[variable].selector = Some(Rc::new(selector.clone()));
         self.define(ident, Entity::Variable(variable));
         variable
+    }
+
+    /// The innermost scope that has declarations of its own.
+    fn block_scope(&self) -> ScopeId {
+        self.enclosing_scopes()
+            .find(|&scope| self.scopes[scope].kind != ScopeKind::Construct)
+            .expect("a construct is inside a unit")
+    }
+
+    /// DEFAULT (NONE): every variable from outside the loop needs a locality.
+    fn check_all_named(&mut self, block: &Block, named: &[&Name]) {
+        let outside: Vec<ScopeId> = self.enclosing_scopes().skip(1).collect();
+        let mut unnamed = Vec::new();
+        hir::visit::walk_block(block, &mut |stmt| {
+            stmt.for_each_expr(&mut |expr| {
+                expr.walk(&mut |part| {
+                    if let hir::ExprKind::Variable(variable) = part.kind {
+                        unnamed.push((variable, part.span));
+                    }
+                });
+            });
+        });
+        for (variable, span) in unnamed {
+            let (name, info) = (&self.program.variables[variable].name, &self.variable_info[variable]);
+            let is_index = self.program.variables[variable].storage == Storage::Construct && info.selector.is_none();
+            if !is_index
+                && info.scope.is_some_and(|scope| outside.contains(&scope))
+                && named.iter().all(|other| *other != name)
+            {
+                self.error(span, format!("`{name}` needs a locality, since the loop has DEFAULT (NONE)"));
+            }
+        }
     }
 }

@@ -1,8 +1,9 @@
 //! Image control statements and teams, for a program with one image (F2023 11.1.5, 11.1.6 and 11.7).
 
-use hir::{Assignment, Builtin, Expr, ImageControl, Status, Stmt, StmtKind, Stop};
+use hir::{Assignment, BlockKind, Builtin, Expr, ImageControl, Object, Operator, Status, Stmt, StmtKind, Stop};
+use hir::{Storage, StorageBlock, Type};
 use source::Span;
-use syntax::ast::{self, ArgumentValue, Ident};
+use syntax::ast::{self, ArgumentValue, Ident, Name};
 
 use crate::checker::{Checked, Checker};
 use crate::scope::ScopeKind;
@@ -11,7 +12,24 @@ fn synchronize(status: Status) -> StmtKind {
     StmtKind::ImageControl(ImageControl::Synchronize, Box::new(status))
 }
 
+fn assign(target: &Expr, value: &Expr) -> Stmt {
+    let assignment = Assignment::Intrinsic { target: target.clone(), value: value.clone() };
+    Stmt { kind: StmtKind::Assign(Box::new(assignment)), span: value.span }
+}
+
 impl<'a> Checker<'a> {
+    /// The current team and its parent, in a COMMON block that every file shares.
+    pub fn team_variables(&mut self) -> [Expr; 2] {
+        let kind = BlockKind::Common { link_name: "oxfort.teams".to_owned() };
+        let block = self.program.blocks.push(StorageBlock { kind, size: 16 });
+        [0, 8].map(|offset| self.team_variable(Storage::Block { block, offset }))
+    }
+
+    fn team_variable(&mut self, storage: Storage) -> Expr {
+        let variable =
+            self.new_variable(&Name::new_static("team"), Span::default(), Object::scalar(Type::Integer(8)), storage);
+        self.variable(variable, Span::default())
+    }
     fn builtin_value(&mut self, written: &'a ast::Expr, builtin: Builtin) -> Checked<Expr> {
         let value = self.value(written)?;
         let agrees =
@@ -58,10 +76,9 @@ impl<'a> Checker<'a> {
                 let team = self.builtin_value(team, Builtin::Team)?;
                 self.check_definable(&team, false)?;
                 let (number, target) = (self.scalar_integer(number)?, self.unwrap_ordinal(team)?);
-                kinds.push(StmtKind::Assign(Box::new(Assignment::Intrinsic {
-                    value: self.convert(number, target.ty)?,
-                    target,
-                })));
+                let held =
+                    self.intrinsic_operation(Operator::Add, target.ty, number, self.default_integer(1, span), span)?;
+                kinds.push(assign(&target, &held).kind);
                 ImageControl::Synchronize
             }
             // With no other image to go on, failing is ending.
@@ -117,7 +134,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn change_team(&mut self, change: &'a ast::ChangeTeam, span: Span) -> Checked<StmtKind> {
-        self.builtin_value(&change.team, Builtin::Team)?;
+        let team = self.builtin_value(&change.team, Builtin::Team).and_then(|team| self.unwrap_ordinal(team))?;
+        let ([current, parent], outer) = (self.team_variables(), self.team_variable(Storage::Local));
         let selectors = self.each(&change.coarrays, |this, (_, selector)| this.selector(selector))?;
         self.in_new_scope(ScopeKind::Construct, |this| {
             let names = this.each(change.coarrays.iter().zip(selectors), |this, ((entity, _), selector)| {
@@ -127,10 +145,11 @@ impl<'a> Checker<'a> {
                 }
                 Ok((this.associate_name(&entity.name, &selector, object), selector))
             })?;
-            Ok(StmtKind::Associate(
-                names,
-                this.synchronized_block(&change.options, &change.body, &change.end_options, span)?,
-            ))
+            let inside = this.synchronized_block(&change.options, &change.body, &change.end_options, span)?;
+            let mut block = vec![assign(&outer, &parent), assign(&parent, &current), assign(&current, &team)];
+            block.push(Stmt { kind: StmtKind::Associate(names, inside), span });
+            block.extend([assign(&current, &parent), assign(&parent, &outer)]);
+            Ok(StmtKind::Block(outer.base_variable().into_iter().collect(), block))
         })
     }
 }

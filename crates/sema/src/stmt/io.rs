@@ -1,12 +1,13 @@
 //! Input and output statements (F2018 12).
 
-use hir::{Expr, Format, Io, IoItem, StmtKind, Type, TypeId, Unit, Value, Verb};
+use hir::{Expr, Format, Io, IoItem, Step, StmtKind, Subscript, Type, TypeId, Unit, Value, Verb};
 use rustc_hash::FxHashSet;
 use source::{Diagnostic, Span};
 use syntax::ast::{self, ArgumentValue, GenericKind, IoKind};
 
 use super::label::as_label;
 use crate::checker::{Checked, Checker, suggest};
+use crate::expr::text_constant;
 use crate::symbol::Entity;
 
 const INTEGERS: &[&str] = &["id", "iolength", "iostat", "newunit", "nextrec", "number", "pos", "rec", "recl", "size"];
@@ -102,9 +103,7 @@ impl<'a> Checker<'a> {
         });
         io.items = self.io_items(items, io.verb == Verb::Read)?;
         specifiers?;
-        if let Some(fault) = self.io_fault(&io, &seen) {
-            bail!(self, span, "{fault}");
-        }
+        self.check_io(&io, &seen, span)?;
         self.find_defined_io(&mut io, span)?;
         Ok(StmtKind::Io(Box::new(io)))
     }
@@ -114,11 +113,11 @@ impl<'a> Checker<'a> {
             bail!(self, span, "this specifier needs a keyword");
         }
         let (keyword, value) = match name {
-            "readonly" => ("action", "read"),
+            "readonly" => ("readonly", ""),
             "shared" => ("share", "denynone"),
             _ => ("share", "denyrw"),
         };
-        io.specifiers.push((keyword.to_owned(), self.character_literal(value.as_bytes(), None, span)?));
+        io.specifiers.push((keyword.to_owned(), text_constant(value.as_bytes(), span)));
         Ok(())
     }
 
@@ -177,7 +176,7 @@ impl<'a> Checker<'a> {
     fn format(&mut self, argument: &'a ast::Argument) -> Checked<Format> {
         if let Some(label) = as_label(argument) {
             let text = self.format_statement(label)?;
-            return self.character_literal(&text, None, label.span).map(Format::Text);
+            return Ok(Format::Text(text_constant(&text, label.span)));
         }
         let written = match &argument.value {
             ArgumentValue::Star => return Ok(Format::List),
@@ -186,14 +185,15 @@ impl<'a> Checker<'a> {
         };
         if let ast::ExprKind::Name(name) = &written.kind
             && let Some(symbol) = self.lookup(name).symbol
-            && let Entity::Namelist(members) = self.entity(symbol, written.span)?
+            && let Entity::Namelist(group, members) = self.entity(symbol, written.span)?
         {
-            return Ok(Format::Namelist(name.to_string(), members.to_vec()));
+            return Ok(Format::Namelist(group.to_string(), members.to_vec()));
         }
         if argument.keyword.as_ref().is_some_and(|keyword| keyword.name == "nml") {
             bail!(self, written.span, "this is not the name of a namelist group");
         }
         let format = self.value(written)?;
+        let format = if format.ty.is_character() { format } else { self.rest_of_array(format) };
         match (format.ty, &format.kind) {
             (Type::Character(1), hir::ExprKind::Constant(Value::Character(text))) => {
                 self.check_format(text, format.span)?
@@ -201,9 +201,19 @@ impl<'a> Checker<'a> {
             (Type::Character(1), _) => {}
             (Type::Integer(_), hir::ExprKind::Variable(_)) if format.rank() == 0 => {
                 self.deleted_feature(format.span, "an assigned format");
-                return Ok(Format::Assigned(format, self.body.labels.assigned_formats()));
+                let formats = self.body.labels.assigned_formats();
+                if formats.is_empty() {
+                    bail!(
+                        self,
+                        format.span,
+                        "this is an INTEGER, and no ASSIGN statement gives it the label of a FORMAT"
+                    );
+                }
+                return Ok(Format::Assigned(format, formats));
             }
-            (Type::Integer(_) | Type::Real(_) | Type::Complex(_) | Type::Logical(_), _) if format.rank() > 0 => {
+            (Type::Integer(_) | Type::Real(_) | Type::Complex(_) | Type::Logical(_), _)
+                if format.rank() > 0 && (self.is_variable(&format) || format.as_constant().is_some()) =>
+            {
                 self.legacy_extension(format.span, "a format in an array of numbers");
             }
             _ => bail!(
@@ -217,7 +227,11 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn check_format(&mut self, text: &[u8], span: Span) -> Checked<()> {
-        let parse = if self.options.dec { abi::format::parse_with_default_widths } else { abi::format::parse };
+        let parse = if self.options.default_widths || self.options.standard == source::Standard::Legacy {
+            abi::format::parse_with_default_widths
+        } else {
+            abi::format::parse
+        };
         let Err(error) = parse(text) else { return Ok(()) };
         let rest = String::from_utf8_lossy(&text[error.offset.min(text.len())..]);
         let label = if rest.trim().is_empty() { "at its end".to_owned() } else { format!("at `{}`", rest.trim_end()) };
@@ -232,42 +246,6 @@ impl<'a> Checker<'a> {
                 Ok(IoItem::Loop(Box::new(control?), items?))
             }
             _ => if is_input { this.definable(item) } else { this.value(item) }.map(IoItem::Expr),
-        })
-    }
-
-    /// What is wrong with the statement as a whole.
-    fn io_fault(&self, io: &Io, seen: &[&str]) -> Option<&'static str> {
-        let has = |keyword| seen.contains(&keyword);
-        let is_internal = matches!(io.unit, Unit::Internal(_));
-        let is_directed = matches!(io.format, Format::List | Format::Namelist(..));
-        let identities = ["unit", "newunit", "iolength"].into_iter().filter(|&keyword| has(keyword)).count()
-            + usize::from(io.verb == Verb::Inquire && has("file"));
-        Some(match io.verb {
-            _ if identities != 1 => "this statement needs exactly one unit",
-            _ if !is_internal
-                && self.current_procedure().is_some_and(|procedure| procedure.is_pure)
-                && !has("iolength") =>
-            {
-                "a pure procedure can read and write only internal files"
-            }
-            _ if matches!(io.format, Format::Namelist(..)) && !io.items.is_empty() => {
-                "a namelist transfer has no list of items"
-            }
-            _ if has("fmt") && has("nml") => "FMT= and NML= exclude each other",
-            Verb::Read | Verb::Write if is_internal && (has("rec") || has("pos")) => {
-                "an internal file has no REC= or POS="
-            }
-            Verb::Read | Verb::Write if is_internal && matches!(io.format, Format::None) => {
-                "an internal file needs a format"
-            }
-            Verb::Read | Verb::Write if has("rec") && (is_directed || has("end") || has("pos")) => {
-                "direct access excludes END=, POS=, and list-directed and namelist transfer"
-            }
-            Verb::Read | Verb::Write if has("advance") && matches!(io.format, Format::None | Format::List) => {
-                "ADVANCE= needs an explicit format"
-            }
-            Verb::Read if has("eor") && !has("advance") => "EOR= needs ADVANCE=",
-            _ => return None,
         })
     }
 
@@ -315,6 +293,9 @@ impl<'a> Checker<'a> {
         }
         for index in 0..self.program.types[id].components.len() {
             let hir::Component { name, object, .. } = &self.program.types[id].components[index];
+            if self.inaccessible_component(id, &[index]).is_some() && self.program.types[id].builtin.is_none() {
+                bail!(self, span, "this needs a defined input/output procedure: its component `{name}` is private");
+            }
             if object.is_indirect() {
                 bail!(
                     self,
@@ -325,6 +306,24 @@ impl<'a> Checker<'a> {
             self.check_transferable(object.ty, kind, io, visited, span)?;
         }
         Ok(())
+    }
+
+    /// Hollerith text that starts at an array element runs on to the end of the array.
+    fn rest_of_array(&self, element: Expr) -> Expr {
+        let hir::ExprKind::Part(array, Step::Subscripts(subscripts)) = &element.kind else { return element };
+        let bounds = self.program.whole_object(array).and_then(|object| object.shape.constant_bounds());
+        let (Some(bounds), [leading @ .., Subscript::Index(last)], 0) = (bounds, &subscripts[..], element.rank())
+        else {
+            return element;
+        };
+        let is_first = |(subscript, &(lower, _)): (&Subscript, &(i64, i64))| matches!(subscript, Subscript::Index(index) if index.as_integer() == Some(lower.into()));
+        if !leading.iter().zip(&bounds).all(is_first) {
+            return element;
+        }
+        let from = |lower| Subscript::Triplet { lower, upper: None, stride: None };
+        let section = leading.iter().map(|_| from(None)).chain([from(Some(Box::new(last.clone())))]).collect();
+        let kind = hir::ExprKind::Part(array.clone(), Step::Subscripts(section));
+        Expr { kind, shape: hir::Shape::from_elem(None, bounds.len()), ..element }
     }
 }
 

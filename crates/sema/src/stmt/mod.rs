@@ -5,6 +5,7 @@ mod assignment;
 mod construct;
 mod image;
 mod io;
+mod io_values;
 mod label;
 mod select;
 
@@ -21,6 +22,7 @@ use crate::scope::ScopeKind;
 pub struct BodyState {
     labels: label::Labels,
     constructs: Vec<construct::Construct>,
+    construct_names: rustc_hash::FxHashMap<(crate::scope::ScopeId, ast::Name), Span>,
     entry_labels: Vec<LabelId>,
     /// No statement function can be defined any more.
     has_executed: bool,
@@ -36,11 +38,7 @@ impl<'a> Checker<'a> {
         self.body = BodyState::default();
         self.find_labels(body);
         let block = self.block(body);
-        if let Some(stmt) =
-            block.first().filter(|_| self.current().is_module() || self.current().kind == ScopeKind::BlockData)
-        {
-            self.error(stmt.span, "a module or block data unit cannot have executable statements");
-        }
+
         (block, std::mem::take(&mut self.body).entry_labels)
     }
 
@@ -191,6 +189,9 @@ impl<'a> Checker<'a> {
     ) -> Checked<StmtKind> {
         if !is_error && self.current_procedure().is_some_and(|procedure| procedure.is_pure) {
             bail!(self, span, "a pure procedure cannot STOP, though it can ERROR STOP");
+        }
+        if is_error && self.pure_context().is_some() {
+            self.require(Standard::F2018, span, "ERROR STOP in a pure procedure");
         }
         let code = code.map(|code| self.stop_code(code)).transpose()?;
         let quiet = quiet.map(|quiet| self.condition(quiet)).transpose()?;

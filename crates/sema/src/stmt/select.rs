@@ -217,6 +217,9 @@ impl<'a> Checker<'a> {
         let mut arms = self.each(cases, |this, case| {
             let (guard, shape) = match &case.guard {
                 None => (RankGuard::Default, ArraySpec::AssumedRank),
+                Some(ast::RankGuard::AssumedSize) if model.is_indirect() => {
+                    bail!(this, case.span, "an allocatable or a pointer never has assumed size")
+                }
                 Some(ast::RankGuard::AssumedSize) => {
                     let last_lower = Box::new(this.default_integer(1, case.span));
                     (RankGuard::AssumedSize, ArraySpec::AssumedSize { leading: Vec::new(), last_lower })

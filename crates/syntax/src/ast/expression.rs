@@ -33,6 +33,8 @@ pub enum ExprKind {
     /// Doubled quotes and, with `-fbackslash`, escapes are already replaced. A `\u` escape gives UTF-8.
     Character {
         bytes: Vec<u8>,
+        /// The code of each character, if an escape has made that differ from `bytes`.
+        codes: Option<Box<[u32]>>,
         kind: Option<Box<Expr>>,
     },
     Hollerith(Vec<u8>),

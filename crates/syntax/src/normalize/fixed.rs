@@ -82,7 +82,7 @@ impl Normalizer<'_, '_> {
         }
         // A literal that is still open takes in the blanks up to the last column.
         for _ in code.bytes.len()..width {
-            if self.state == State::Code {
+            if self.state == State::Code || self.session.options.unpadded {
                 break;
             }
             self.append(Piece { bytes: b" ", origin: code.span().end });

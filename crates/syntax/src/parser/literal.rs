@@ -42,6 +42,11 @@ impl Parser<'_> {
         let first_digit = end + 1 + usize::from(matches!(self.byte(end + 1), b'+' | b'-'));
         if matches!(self.byte(end), b'e' | b'd' | b'q') && self.byte(first_digit).is_ascii_digit() {
             end = self.after_digits(first_digit);
+        } else if self.options.dec && self.byte(end) == b'e' && !is_name_byte(self.byte(end + 1)) {
+            // DEC lets an exponent have no digits.
+            let text = self.take_text(end);
+            self.move_to(end + 1);
+            return Ok(ExprKind::Real { text, exponent: ExponentLetter::E, kind: None });
         }
         let text = self.take_text(end);
         let kind = self.kind_suffix(end)?;
@@ -122,7 +127,8 @@ impl Parser<'_> {
     fn character_with_kind(&mut self, underscore: usize) -> Parse<ExprKind> {
         let kind = Some(self.digits_or_name(underscore));
         self.move_to(underscore + 1);
-        Ok(ExprKind::Character { bytes: self.quoted()?.0, kind })
+        let (bytes, _) = self.quoted()?;
+        Ok(self.character_value(bytes, kind))
     }
 
     /// `"text"`, or `"ff"z`.
@@ -130,7 +136,7 @@ impl Parser<'_> {
         let start = self.position;
         let (bytes, end) = self.quoted()?;
         let Some(radix) = boz_radix(self.byte(end)).filter(|_| !is_name_byte(self.byte(end + 1))) else {
-            return Ok(ExprKind::Character { bytes, kind: None });
+            return Ok(self.character_value(bytes, None));
         };
         self.move_to(end + 1);
         self.legacy(self.span_from(start), "a radix letter after the digits");
@@ -161,35 +167,39 @@ impl Parser<'_> {
             offset = close + 1;
         }
         self.move_to(offset);
-        Ok((if self.options.backslash { replace_escapes(&bytes) } else { bytes }, offset))
+        Ok((bytes, offset))
     }
-}
 
-fn replace_escapes(mut text: &[u8]) -> Vec<u8> {
-    let mut result = Vec::with_capacity(text.len());
-    while let Some((&first, rest)) = text.split_first() {
-        let length = if first == b'\\' { escape(rest, &mut result) } else { None };
-        if length.is_none() {
-            result.push(first);
+    fn character_value(&self, bytes: Vec<u8>, kind: Option<Box<Expr>>) -> ExprKind {
+        if !self.options.backslash {
+            return ExprKind::Character { bytes, codes: None, kind };
         }
-        text = &rest[length.unwrap_or(0)..];
+        let codes = replace_escapes(&bytes);
+        let encode = |&code: &u32| match (u8::try_from(code), char::from_u32(code)) {
+            (Err(_), Some(character)) => character.to_string().into_bytes(),
+            _ => vec![code as u8],
+        };
+        let bytes = codes.iter().flat_map(encode).collect();
+        ExprKind::Character { bytes, codes: codes.iter().any(|&code| code > 0xff).then(|| codes.into()), kind }
     }
-    result
 }
 
-/// Appends the meaning of the escape that follows a backslash, and returns its length.
-fn escape(text: &[u8], result: &mut Vec<u8>) -> Option<usize> {
+fn replace_escapes(mut text: &[u8]) -> Vec<u32> {
+    let mut codes = Vec::with_capacity(text.len());
+    while let Some((&first, rest)) = text.split_first() {
+        let (code, length) = if first == b'\\' { escape(rest) } else { None }.unwrap_or((first.into(), 0));
+        codes.push(code);
+        text = &rest[length..];
+    }
+    codes
+}
+
+/// The meaning of the escape that follows a backslash, and its length.
+fn escape(text: &[u8]) -> Option<(u32, usize)> {
     let letter = *text.first()?;
     if let Some(index) = memchr::memchr(letter, b"abfnrtv0\\") {
-        result.push(b"\x07\x08\x0c\n\r\t\x0b\0\\"[index]);
-        return Some(1);
+        return Some((b"\x07\x08\x0c\n\r\t\x0b\0\\"[index].into(), 1));
     }
     let digits = [2, 4, 8][memchr::memchr(letter, b"xuU")?];
-    let code = u32::from_str_radix(str::from_utf8(text.get(1..=digits)?).ok()?, 16).ok()?;
-    if letter == b'x' {
-        result.push(code as u8);
-    } else {
-        result.extend_from_slice(char::from_u32(code)?.encode_utf8(&mut [0; 4]).as_bytes());
-    }
-    Some(digits + 1)
+    Some((u32::from_str_radix(str::from_utf8(text.get(1..=digits)?).ok()?, 16).ok()?, digits + 1))
 }

@@ -1,0 +1,47 @@
+//! Global identifiers: the names of program units and COMMON blocks, and binding labels (F2018 19.2).
+
+use rustc_hash::FxHashMap;
+use source::{Diagnostic, Span};
+
+use crate::checker::Checker;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Global {
+    Program,
+    Module,
+    BlockData,
+    Procedure,
+    Variable,
+    /// Any number of scopes may declare one.
+    Common,
+}
+
+/// Names are in lower case, and binding labels as they are written.
+pub type Globals = FxHashMap<String, (Global, Span)>;
+
+impl Global {
+    fn describe(self) -> &'static str {
+        match self {
+            Global::Program => "the main program",
+            Global::Module => "a module",
+            Global::BlockData => "a block data unit",
+            Global::Procedure => "a procedure",
+            Global::Variable => "a variable",
+            Global::Common => "a COMMON block",
+        }
+    }
+}
+
+impl Checker<'_> {
+    /// Notes a definition of a global identifier.
+    pub fn claim_global(&mut self, name: &str, global: Global, span: Span) {
+        match self.globals.insert(name.to_owned(), (global, span)) {
+            None => {}
+            Some((Global::Common, _)) if global == Global::Common => {}
+            Some((earlier, other)) => {
+                let message = format!("the global name `{name}` is already that of {}", earlier.describe());
+                self.report(Diagnostic::error(span, message).secondary(other, "the other use of the name"));
+            }
+        }
+    }
+}
