@@ -62,6 +62,8 @@ pub enum Purpose {
     Window(ObjectId),
     /// As `Overlap`, but only when a test at run time finds that the sides do overlap.
     PossibleOverlap(ObjectId),
+    /// A result that is built in this object, and needs no storage, unless that turns out not to be contiguous.
+    StridedTarget(ObjectId),
     /// A mask, or the bounds of a FORALL.
     Control,
 }

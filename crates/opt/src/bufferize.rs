@@ -20,7 +20,7 @@ pub fn run(cx: &mut Context) {
     let mut may_be_null = Vec::new();
     cx.replace_stmts(|cx, stmt, out| match stmt {
         Stmt::Define(array, definition) => {
-            if definition.purpose == Purpose::CopyIn {
+            if is_usually_empty(&definition) {
                 may_be_null.push(array);
             }
             addresses.insert(array, allocate(cx, *definition, &mut budget, out));
@@ -44,6 +44,11 @@ pub fn run(cx: &mut Context) {
     });
 }
 
+/// Such a buffer costs no call when it is empty.
+fn is_usually_empty(definition: &Definition) -> bool {
+    matches!(definition.purpose, Purpose::CopyIn | Purpose::StridedTarget(_))
+}
+
 fn allocate(cx: &mut Context, definition: Definition, budget: &mut u64, out: &mut Block) -> Expr {
     let DefinitionKind::Buffer { shape, element_size, alignment } = &definition.kind else {
         unreachable!("only buffers are left")
@@ -56,10 +61,9 @@ fn allocate(cx: &mut Context, definition: Definition, budget: &mut u64, out: &mu
         return Expr::Slot(cx.body.slots.push(Slot { size, alignment: *alignment }));
     }
     let bytes = cx.hold(Expr::product(shape) * element_size.clone(), out);
-    if definition.purpose != Purpose::CopyIn {
+    if !is_usually_empty(&definition) {
         return cx.call_runtime(entry::TEMPORARY_ALLOCATE, vec![Argument::new(bytes)], out);
     }
-    // It is usually empty, and then costs no call.
     let (cell, mut then) = (cx.body.new_scalar(Ty::Ptr), Vec::new());
     let address = cx.call_runtime(entry::TEMPORARY_ALLOCATE, vec![Argument::new(bytes.clone())], &mut then);
     then.push(store(cell.clone(), address));
@@ -76,6 +80,9 @@ fn explain(cx: &mut Context, definition: &Definition, rank: usize, size: Option<
         Purpose::Argument => (Temporary, "for the value of an expression".into()),
         Purpose::CopyIn if size.is_some() => (Temporary, "for an argument that is not contiguous".into()),
         Purpose::CopyIn => (ConditionalTemporary, "if the argument is not contiguous".into()),
+        Purpose::StridedTarget(object) => {
+            (ConditionalTemporary, format!("if the part of {} is not contiguous", cx.describe(object)))
+        }
         Purpose::FunctionResult => (Temporary, "for a function's result".into()),
         Purpose::Constructor => (Temporary, "for an array constructor".into()),
         Purpose::Elements => (Temporary, "for strings or structures".into()),

@@ -1,6 +1,6 @@
 //! The function being worked on, and ways to add code to it.
 
-use abi::entry::{Entry, Scalar};
+use abi::entry::{Effect, Entry, Scalar};
 use ir::array::{Definition, DefinitionKind, Purpose};
 use ir::*;
 use source::Span;
@@ -83,6 +83,13 @@ impl Context<'_> {
 
     pub fn size_of(&self, ty: Ty) -> Expr {
         Expr::size(ty.size(self.module))
+    }
+
+    /// Whether a call only gets or frees storage, or ends the program: no variable's value can depend on when it runs.
+    pub fn is_heap_or_stop(&self, call: &Call) -> bool {
+        let Expr::Function(callee) = call.callee else { return false };
+        let Function { name, effect, .. } = &self.module.functions[callee];
+        *effect == Some(Effect::NoReturn) || effect.is_some() && matches!(name.as_str(), "malloc" | "free")
     }
 
     pub fn call_runtime(&mut self, entry: Entry, arguments: Vec<Argument>, out: &mut Block) -> Expr {

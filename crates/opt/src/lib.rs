@@ -9,15 +9,24 @@
 mod analysis;
 mod bufferize;
 mod context;
+mod contiguity;
+mod contract;
 mod forward;
+mod fuse;
+mod in_place;
+mod inline;
+mod packs;
 mod products;
 mod reductions;
 mod remark;
 mod rules;
 mod schedule;
+mod shifts;
+mod simplify;
+mod speculate;
 
 use context::Context;
-use ir::{Form, Module, Stmt};
+use ir::{Body, Form, Module, Stmt};
 pub use remark::{Remark, RemarkKind};
 
 #[derive(Clone, Debug, Default)]
@@ -50,49 +59,78 @@ impl Pass {
         Pass { name, run, level: 0, form }
     }
 
+    const fn from_level(level: u8, name: &'static str, run: fn(&mut Context)) -> Pass {
+        Pass { name, run, level, form: Form::Arrays }
+    }
+
     fn is_enabled(&self, options: &Options) -> bool {
         self.level == 0 || self.level <= options.level && !options.disabled.iter().any(|name| name == self.name)
     }
 }
 
+/// These run on every function, each after those that it calls, before any runs the rest. So a function is inlined
+/// while it is still in array form.
+const EARLY_PASSES: &[Pass] = &[
+    Pass::from_level(2, "note-effects", inline::note_effects),
+    Pass::from_level(1, "simplify", simplify::run),
+    Pass::from_level(2, "inline", inline::run),
+];
+
 const PASSES: &[Pass] = &[
+    Pass::from_level(1, "fold-packs", packs::run),
     Pass::required("expand-products", products::run, Form::Arrays),
     Pass::required("forward", forward::run, Form::Arrays),
+    Pass::from_level(1, "build-in-place", in_place::run),
     Pass::required("expand-reductions", reductions::run, Form::Arrays),
     Pass::required("schedule", schedule::run, Form::Arrays),
-    Pass::required("bufferize", bufferize::run, Form::Loops),
+    Pass::from_level(1, "simplify", simplify::run),
+    Pass::from_level(2, "speculate", speculate::run),
+    Pass::from_level(1, "fuse", fuse::run),
+    Pass::from_level(1, "contract", contract::run),
+    Pass::from_level(2, "split-shifts", shifts::run),
+    Pass::from_level(2, "version-strides", contiguity::run),
+    Pass::required("bufferize", bufferize::run, Form::Loops), // The only maker of array temporaries.
 ];
 
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    PASSES.iter().map(|pass| pass.name)
+    EARLY_PASSES.iter().chain(PASSES).map(|pass| pass.name)
 }
 
 pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
     let mut remarks = Vec::new();
-    for function in module.functions.keys() {
-        let Some(body) = module.functions[function].body.take() else { continue };
-        let mut cx = Context { module, body, options, remarks: &mut remarks };
-        check(&cx, "lower", Form::Arrays);
-        if ir::any_stmt(&cx.body.block, &mut Stmt::is_array_form) {
-            for pass in PASSES.iter().filter(|pass| pass.is_enabled(options)) {
+    for body in module.functions.values().filter_map(|function| function.body.as_ref()) {
+        check(body, options, "lower", Form::Arrays);
+    }
+    let mut functions = inline::callees_first(module);
+    functions
+        .retain(|&function| module.functions[function].body.as_ref().is_some_and(|body| needs_work(body, options)));
+    for passes in [EARLY_PASSES, PASSES] {
+        for &function in &functions {
+            let body = module.functions[function].body.take().expect("it is a definition");
+            let mut cx = Context { module, body, options, remarks: &mut remarks };
+            for pass in passes.iter().filter(|pass| pass.is_enabled(options)) {
                 (pass.run)(&mut cx);
-                check(&cx, pass.name, pass.form);
+                check(&cx.body, options, pass.name, pass.form);
             }
+            module.functions[function].body = Some(cx.body);
         }
-        module.functions[function].body = Some(cx.body);
     }
     remarks.sort();
     remarks.dedup();
     remarks
 }
 
-fn check(cx: &Context, pass: &str, form: Form) {
-    if cx.options.dumped.iter().any(|name| name == pass || name == "all") {
-        eprintln!("// after {pass}\n{}", cx.body);
+fn needs_work(body: &Body, options: &Options) -> bool {
+    ir::any_stmt(&body.block, &mut Stmt::is_array_form) || options.level >= 2 && contiguity::has_unknown_strides(body)
+}
+
+fn check(body: &Body, options: &Options, pass: &str, form: Form) {
+    if options.dumped.iter().any(|name| name == pass || name == "all") {
+        eprintln!("// after {pass}\n{body}");
     }
     if cfg!(debug_assertions)
-        && let Err(fault) = ir::verify(&cx.body, form)
+        && let Err(fault) = ir::verify(body, form)
     {
-        panic!("after `{pass}`, in `{}`: {fault}", cx.body.name);
+        panic!("after `{pass}`, in `{}`: {fault}", body.name);
     }
 }

@@ -19,6 +19,13 @@ pub enum RemarkKind {
     Window,
     /// The sides of an assignment overlap, yet nothing is copied.
     InPlace,
+    /// A statement shares the loops of an earlier one.
+    Fused,
+    /// An array is kept in a register or in one column.
+    Contracted,
+    Inlined,
+    /// A loop has a fast form that a test at run time chooses.
+    Versioned,
 }
 
 impl RemarkKind {
@@ -28,6 +35,10 @@ impl RemarkKind {
             RemarkKind::ConditionalTemporary => "conditional-temporary",
             RemarkKind::Window => "window",
             RemarkKind::InPlace => "in-place",
+            RemarkKind::Fused => "fused",
+            RemarkKind::Contracted => "contracted",
+            RemarkKind::Inlined => "inlined",
+            RemarkKind::Versioned => "versioned",
         }
     }
 

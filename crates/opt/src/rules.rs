@@ -1,8 +1,8 @@
 //! Questions about rules and expressions that several passes ask, answered from their text alone.
 
-use ir::array::Rule;
+use ir::array::{Assignment, Rule};
 use ir::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a loop or a call counts for in [`cost`].
 pub const HEAVY: u32 = 1000;
@@ -34,6 +34,11 @@ pub fn cost(body: &Body, part: Part) -> u32 {
 
 pub fn rule_cost(body: &Body, rule: &Rule) -> u32 {
     cost(body, Part::Block(&rule.body)) + rule.results.iter().map(|it| cost(body, Part::Expr(it))).sum::<u32>()
+}
+
+pub fn target_place(assignment: &Assignment) -> &Place {
+    let Expr::Address(place) = &assignment.target.rule.results[0] else { unreachable!("a target is a place") };
+    place
 }
 
 pub fn calls_impure(block: &[Stmt]) -> bool {
@@ -187,4 +192,55 @@ pub fn is_readable(body: &Body, place: &Place) -> bool {
         _ => false,
     };
     exists && place.indices.is_empty() && place.content != Content::Volatile
+}
+
+/// Whether `stmt` calls a procedure, or control may enter or leave it other than at its ends.
+pub fn has_calls_or_jumps(stmt: &Stmt) -> bool {
+    stmt.any(&mut |stmt| matches!(stmt, Stmt::Call(_) | Stmt::Label(_)) || stmt.is_terminator())
+}
+
+pub fn has_loop(block: &[Stmt]) -> bool {
+    any_stmt(block, &mut |stmt| matches!(stmt, Stmt::Loop(_) | Stmt::Forever(_)))
+}
+
+/// Visits each place that `stmt` reads or writes, at any depth.
+pub fn accessed_places<'a>(stmt: &'a Stmt, visit: &mut impl FnMut(&'a Place)) {
+    stmt.walk_exprs(&mut |expr| {
+        if let Expr::Load(place) = expr {
+            visit(place)
+        }
+    });
+    stmt.walk(&mut |stmt| {
+        if let Stmt::Store(place, _) = stmt {
+            visit(place)
+        }
+    });
+}
+
+/// The values that `stmt` defines, at any depth.
+pub fn values_defined_by(stmt: &Stmt) -> FxHashSet<ValueId> {
+    let mut values = FxHashSet::default();
+    stmt.parts(&mut |part| defined_values(part, &mut |value| _ = values.insert(value)));
+    values
+}
+
+pub fn uses_one_of(expr: &Expr, values: &FxHashSet<ValueId>) -> bool {
+    expr.any(&mut |node| matches!(node, Expr::Value(value) if values.contains(value)))
+}
+
+/// Whether `stmt` mentions `atom` in an expression, at any depth.
+pub fn mentions(stmt: &Stmt, atom: &Expr) -> bool {
+    let mut found = false;
+    stmt.walk_exprs(&mut |expr| found |= expr == atom);
+    found
+}
+
+/// The statements and operations in `block`: a measure of its code.
+pub fn size(block: &[Stmt]) -> usize {
+    let mut size = 0;
+    for stmt in block {
+        stmt.walk(&mut |stmt| size += usize::from(!matches!(stmt, Stmt::Source(_))));
+        stmt.walk_exprs(&mut |expr| size += usize::from(!expr.is_atom()));
+    }
+    size
 }

@@ -1,9 +1,11 @@
 //! What some code reads and writes.
 
+use ir::array::{Node, Store};
 use ir::*;
 use smallvec::SmallVec;
 
 use super::{Linear, Symbols};
+use crate::rules::target_place;
 
 /// Memory, as far as Fortran's rules tell it apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,6 +69,33 @@ pub fn touches<'a>(stmt: &'a Stmt, visit: &mut impl FnMut(Touch, bool, Reached<'
         Stmt::Call(call) => call_touches(call, visit),
         _ => {}
     }
+}
+
+/// Visits what the assignments of `node` store to.
+pub fn stored_by(node: &Node, visit: &mut impl FnMut(Touch)) {
+    match node {
+        Node::Forall { body, .. } => body.iter().for_each(|node| stored_by(node, visit)),
+        Node::Mask { then, otherwise, .. } => then.iter().chain(otherwise).for_each(|node| stored_by(node, visit)),
+        Node::Assign(assignment) => visit(match assignment.store {
+            Store::Plain => Touch::of(target_place(assignment)),
+            Store::Custom(_) => Touch::Deep(target_place(assignment).object),
+        }),
+    }
+}
+
+/// Visits all that `stmt` may touch, at any depth and in either form, with whether it may write there.
+pub fn all_touches(stmt: &Stmt, visit: &mut impl FnMut(Touch, bool)) {
+    stmt.walk(&mut |stmt| {
+        touches(stmt, &mut |touch, is_write, _| visit(touch, is_write));
+        if let Stmt::Assign(node) = stmt {
+            stored_by(node, &mut |touch| visit(touch, true));
+        }
+    });
+    stmt.walk_exprs(&mut |expr| match expr {
+        Expr::Load(place) => visit(Touch::of(place), false),
+        Expr::Address(place) => visit(Touch::Deep(place.object), false),
+        _ => {}
+    });
 }
 
 fn call_touches<'a>(call: &'a Call, visit: &mut impl FnMut(Touch, bool, Reached<'a>)) {

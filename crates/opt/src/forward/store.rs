@@ -93,15 +93,15 @@ pub fn pack(cx: &mut Context, array: ArrayId, definition: Definition, out: &mut 
     let (ty, kept) = element_types(cx, &rule, logical_kind);
     cx.hold_all(&mut rule.shape, out);
     let count = cx.hold(count, out);
-    // With room for one more, every element can be stored and the condition only moves the counter: no branch.
-    let room = cx.hold(count + Expr::ONE, out);
-    let buffer = cx.define_buffer((array, object), &[room], cx.size_of(kept), (purpose, span), out);
-    let counter = cx.body.new_scalar(INDEX);
+    let buffer = cx.define_buffer((array, object), &[count], cx.size_of(kept), (purpose, span), out);
+    let (counter, spare) = (cx.body.new_scalar(INDEX), cx.body.new_scalar(kept));
     out.push(store(counter.clone(), Expr::ZERO));
-    let step = cx.body.convert(Conversion::Numeric, INDEX, rule.results.remove(1));
+    let is_kept = cx.hold(rule.results.remove(1), &mut rule.body);
     let element = cx.body.convert(Conversion::Numeric, kept, rule.results.remove(0));
-    rule.body.push(store(buffer.place([counter.clone().load()], kept), element));
-    rule.body.push(store(counter.clone(), counter.load() + step));
+    // An element that is not kept goes to a spare slot, so that there is no branch to mispredict.
+    let address = is_kept.clone().select(buffer.place([counter.clone().load()], kept).address(), spare.address());
+    rule.body.push(store(Place::new(object, address, kept, Content::Data), element));
+    rule.body.push(store(counter.clone(), counter.load() + cx.body.convert(Conversion::Numeric, INDEX, is_kept)));
     out.extend(element_loops(&rule.indices, &rule.shape, rule.body, false, span));
     Array::Stored(buffer, ty, kept)
 }

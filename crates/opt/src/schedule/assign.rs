@@ -9,11 +9,7 @@ use super::frame::{self, Frame, Owner, Surroundings};
 use crate::RemarkKind;
 use crate::analysis::Survey;
 use crate::context::store;
-
-pub fn target_place(assignment: &Assignment) -> &Place {
-    let Expr::Address(place) = &assignment.target.rule.results[0] else { unreachable!("a target is a place") };
-    place
-}
+use crate::rules::target_place;
 
 /// An assignment with the frames of its run.
 pub struct Run<'a> {
@@ -57,6 +53,8 @@ impl Scheduler<'_, '_> {
             Survey::new(&self.cx.body, &mut self.symbols).block(&reallocation.test);
             out.append(&mut reallocation.test);
             let is_needed = self.cx.hold(reallocation.is_needed, out);
+            reallocation.allocate.insert(0, Stmt::Unlikely);
+            reallocation.release.insert(0, Stmt::Unlikely);
             out.push(Stmt::If(is_needed.clone(), reallocation.allocate, Vec::new()));
             cleanup.insert(0, Stmt::If(is_needed, reallocation.release, Vec::new()));
         }
@@ -76,7 +74,8 @@ impl Scheduler<'_, '_> {
                 let message = format!("{} is assigned backwards, so it needs no temporary", self.cx.describe(object));
                 self.cx.remark(span, RemarkKind::InPlace, message);
             }
-            return out.extend(self.direct_run(run.assignment, &run.frames));
+            let block = self.branch_free_run(&mut run, around);
+            return out.extend(block.unwrap_or_else(|| self.direct_run(run.assignment, &run.frames)));
         };
         if !around.stacks.is_empty() {
             run.frames = undirected;

@@ -3,9 +3,10 @@
 use ir::array::{Assignment, Store};
 use ir::*;
 
+use super::Scheduler;
 use super::frame::{self, Frame, Owner, Surroundings};
-use super::{Scheduler, target_place};
 use crate::analysis::{Access, Dependence, Directions, Survey, Touch, dependence};
+use crate::rules::target_place;
 
 /// A read of something that the assignment stores to.
 pub struct Conflict {

@@ -5,10 +5,10 @@ use ir::array::{Node, Purpose, Region, Rule, Store};
 use ir::*;
 use source::Span;
 
+use super::Scheduler;
 use super::frame::{self, Frame, Owner, Surroundings};
 use super::stage::Stack;
-use super::{Scheduler, target_place};
-use crate::analysis::{Survey, Touch};
+use crate::analysis::{Survey, Touch, stored_by};
 use crate::context::store;
 
 /// A control that is ready for the runs below it.
@@ -104,7 +104,10 @@ impl Scheduler<'_, '_> {
     /// Evaluates a control in a run of its own, and returns one that recalls the results.
     fn save(&mut self, control: Control, span: Span, around: &Surroundings, out: &mut Block) -> Control {
         let mut frames = self.frames(around, &[(Owner::Control, &control.region)]);
-        let results = control.region.rule.results;
+        let mut results = control.region.rule.results;
+        if let Some(holds) = self.lift_masks(&mut frames, around, &results) {
+            results = results.into_iter().map(|result| holds.clone().select(result, Expr::bool(false))).collect();
+        }
         let (mut saves, mut rule, mut cleanup) = (Vec::new(), empty_rule(), Vec::new());
         let mut stack = None;
         if frame::is_rectangular(&frames) {
@@ -165,12 +168,7 @@ fn under_mask(around: &Surroundings, mask: &Control, holds: bool) -> Surrounding
 }
 
 fn may_store(body: &Body, node: &Node, touch: Touch) -> bool {
-    match node {
-        Node::Forall { body: nodes, .. } => nodes.iter().any(|node| may_store(body, node, touch)),
-        Node::Mask { then, otherwise, .. } => then.iter().chain(otherwise).any(|node| may_store(body, node, touch)),
-        Node::Assign(assignment) => match assignment.store {
-            Store::Plain => Touch::of(target_place(assignment)).meets(touch, body),
-            Store::Custom(_) => Touch::Deep(target_place(assignment).object).meets(touch, body),
-        },
-    }
+    let mut found = false;
+    stored_by(node, &mut |stored| found |= stored.meets(touch, body));
+    found
 }

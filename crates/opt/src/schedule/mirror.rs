@@ -5,12 +5,13 @@
 use ir::array::Purpose;
 use ir::*;
 
+use super::Scheduler;
 use super::assign::{Run, perform};
 use super::frame::{self, Frame, LoopFrame, Owner};
-use super::{Scheduler, target_place};
 use crate::RemarkKind;
 use crate::analysis::{Atom, Linear};
 use crate::context::{counted, store};
+use crate::rules::target_place;
 
 #[derive(Clone, Copy)]
 enum Mirror {

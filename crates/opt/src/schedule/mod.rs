@@ -5,6 +5,7 @@
 //! run; any other is saved first. Runs that could be one are left for loop fusion to join.
 
 mod assign;
+mod branch_free;
 mod conflict;
 mod control;
 mod frame;
@@ -12,7 +13,6 @@ mod mirror;
 mod overlap_test;
 mod stage;
 
-pub use assign::target_place;
 use frame::{Frame, Owner, Surroundings};
 use ir::array::{Node, Region};
 use ir::*;

@@ -6,11 +6,12 @@
 use ir::array::Purpose;
 use ir::*;
 
+use super::Scheduler;
 use super::assign::Run;
 use super::frame::{self, Frame};
-use super::{Scheduler, target_place};
 use crate::analysis::Access;
 use crate::context::all;
+use crate::rules::target_place;
 use crate::rules::{Definitions, has_load, is_affine, start_and_steps, uses_any};
 
 /// The most reads that are tested.

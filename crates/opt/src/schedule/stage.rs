@@ -5,11 +5,12 @@ use ir::array::{Assignment, CustomStore, Purpose, Store};
 use ir::*;
 use source::Span;
 
+use super::Scheduler;
 use super::assign::{Run, perform};
 use super::frame::{self, Frame, Owner};
-use super::{Scheduler, target_place};
 use crate::RemarkKind;
 use crate::context::{Context, counted, store};
+use crate::rules::target_place;
 use crate::rules::uses_any;
 
 /// The elements of an innermost loop that are computed at a time, when its stores have to wait.

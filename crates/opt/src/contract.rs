@@ -1,0 +1,144 @@
+//! Shrinks an array that fusion has left inside one nest of loops, to a scalar or to one column or plane.
+//!
+//! If every access has the index of a loop as its last subscript, no value outlives an iteration of that loop, and the
+//! dimension can go. That holds for a buffer, which starts with no value. A local array also has to be stored before it
+//! is read.
+
+use ir::array::Purpose;
+use ir::*;
+use rustc_hash::FxHashMap;
+
+use crate::RemarkKind;
+use crate::context::Context;
+use crate::rules::{accessed_places, mentions, uses_one_of, values_defined_by};
+
+struct Contractor {
+    /// How often the function mentions each buffer and slot.
+    mentions: FxHashMap<Expr, usize>,
+    has_contracted: bool,
+}
+
+pub fn run(cx: &mut Context) {
+    let mut contractor = Contractor { mentions: FxHashMap::default(), has_contracted: false };
+    Part::Block(&cx.body.block).walk_exprs(&mut |expr| {
+        if matches!(expr, Expr::Storage(_) | Expr::Slot(_)) {
+            *contractor.mentions.entry(expr.clone()).or_default() += 1;
+        }
+    });
+    cx.with_block(|cx, block| contractor.block(cx, block));
+    if contractor.has_contracted {
+        crate::simplify::run(cx);
+    }
+}
+
+impl Contractor {
+    fn block(&mut self, cx: &mut Context, block: &mut Block) {
+        let mut defined_here = Vec::new();
+        for mut stmt in std::mem::take(block) {
+            let mut releases = Vec::new();
+            match &stmt {
+                Stmt::Define(array, _) => defined_here.push(Expr::Storage(*array)),
+                // A jump back over the nest would carry values from one pass to the next.
+                Stmt::Label(_) => defined_here.clear(),
+                Stmt::Loop(counted) if counted.is_independent => {
+                    for base in self.private_to(&stmt) {
+                        self.contract(cx, &mut stmt, &base, defined_here.contains(&base), block, &mut releases);
+                    }
+                }
+                _ => {}
+            }
+            stmt.blocks_mut(&mut |inner| self.block(cx, inner));
+            block.push(stmt);
+            block.append(&mut releases);
+        }
+    }
+
+    /// The buffers and slots that only `nest` mentions, and only to load and store their elements.
+    fn private_to(&self, nest: &Stmt) -> Vec<Expr> {
+        let mut accesses = indexmap::IndexMap::<&Expr, usize>::new();
+        accessed_places(nest, &mut |place| {
+            if !place.indices.is_empty() && place.content == Content::Data && !matches!(place.ty, Ty::Record(_)) {
+                *accesses.entry(&place.base).or_default() += 1;
+            }
+        });
+        accesses
+            .into_iter()
+            .filter(|(base, count)| self.mentions.get(base) == Some(count))
+            .map(|(base, _)| base.clone())
+            .collect()
+    }
+
+    fn contract(
+        &mut self,
+        cx: &mut Context,
+        nest: &mut Stmt,
+        base: &Expr,
+        is_fresh: bool,
+        before: &mut Block,
+        after: &mut Block,
+    ) {
+        let mut places = Vec::new();
+        accessed_places(nest, &mut |place| places.extend((place.base == *base).then_some(place)));
+        let model = places[0].clone();
+        let strides = |place: &Place| place.indices.iter().map(|it| it.stride.clone()).collect::<Vec<_>>();
+        let own = values_defined_by(nest);
+        let is_uniform =
+            places.iter().all(|it| strides(it) == strides(&model) && it.ty == model.ty && it.offset == Expr::ZERO);
+        if !is_uniform || strides(&model).iter().any(|stride| uses_one_of(stride, &own)) {
+            return;
+        }
+        let (mut rank, mut innermost) = (model.indices.len(), std::slice::from_ref(&*nest));
+        while let Some(Stmt::Loop(counted)) = sole_user(innermost, base)
+            && rank > 0
+            && places.iter().all(|place| place.indices[rank - 1].index == counted.index.into())
+        {
+            (rank, innermost) = (rank - 1, &counted.body);
+        }
+        let first_use = innermost.iter().find(|stmt| mentions(stmt, base));
+        let is_stored_first = matches!(first_use, Some(Stmt::Store(place, value)) if place.base == *base && !value.any(&mut |it| it == base));
+        if rank == model.indices.len() || !(is_fresh || rank == 0 && is_stored_first && !has_label(innermost)) {
+            return;
+        }
+
+        let Stmt::Loop(counted) = nest else { unreachable!("a nest is a loop") };
+        let (span, name) = (counted.span, &cx.body.objects[model.object].name);
+        let name = if name.is_empty() { "an intermediate array".into() } else { format!("`{name}`") };
+        let (object, start) = if rank == 0 {
+            cx.remark(span, RemarkKind::Contracted, format!("{name} is kept in a register"));
+            let scalar = cx.body.new_scalar(model.ty);
+            (scalar.object, scalar.base)
+        } else {
+            cx.remark(span, RemarkKind::Contracted, format!("{name} is kept a slice at a time"));
+            let buffer = cx.new_buffer(&[], model.indices[rank].stride.clone(), (Purpose::Variable, span), before);
+            after.push(Stmt::Release(buffer.array));
+            clear_independence(nest, base, model.indices.len() - rank);
+            (buffer.object, Expr::Storage(buffer.array))
+        };
+        nest.parts_mut(&mut |part| {
+            part.rewrite_places(&mut |place| {
+                if place.base == *base {
+                    (place.object, place.base) = (object, start.clone());
+                    place.indices.truncate(rank);
+                }
+            });
+        });
+        self.has_contracted = true;
+    }
+}
+
+/// The one statement of `block` that mentions `base`.
+fn sole_user<'a>(block: &'a [Stmt], base: &Expr) -> Option<&'a Stmt> {
+    let mut users = block.iter().filter(|stmt| mentions(stmt, base));
+    users.next().filter(|_| users.next().is_none())
+}
+
+/// The iterations of the `levels` outer loops now share the storage at `base`.
+fn clear_independence(stmt: &mut Stmt, base: &Expr, levels: usize) {
+    if levels > 0
+        && mentions(stmt, base)
+        && let Stmt::Loop(counted) = stmt
+    {
+        counted.is_independent = false;
+        counted.body.iter_mut().for_each(|inner| clear_independence(inner, base, levels - 1));
+    }
+}
