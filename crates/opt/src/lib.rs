@@ -109,6 +109,7 @@ pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
             let body = module.functions[function].body.take().expect("it is a definition");
             let mut cx = Context { module, body, options, remarks: &mut remarks };
             for pass in passes.iter().filter(|pass| pass.is_enabled(options)) {
+                source::activity::begin("optimising", &cx.body.name);
                 (pass.run)(&mut cx);
                 check(&cx.body, options, pass.name, pass.form);
             }
