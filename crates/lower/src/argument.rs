@@ -177,7 +177,13 @@ impl<'a> Lowerer<'a> {
 
         let address = match dummy {
             Some(dummy) if passing == Passing::Descriptor => {
-                self.argument_descriptor(procedure, dummy, passed.clone()).address()
+                let descriptor = self.argument_descriptor(procedure, dummy, passed.clone());
+                if let Some(code) =
+                    expr.base_variable().and_then(|id| self.function.bindings.get(&id)?.type_code.clone())
+                {
+                    self.store(field_of(&descriptor, field::TYPE_CODE, Ty::Int(2)), code);
+                }
+                descriptor.address()
             }
             Some(dummy) if dummy.shape == ArraySpec::Scalar && !dummy.has(Attributes::NO_ARG_CHECK) => passed.address(),
             // An element may stand for the rest of its array.

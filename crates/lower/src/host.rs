@@ -162,7 +162,7 @@ impl Binding<'_> {
             Operand::View(view) => view.for_each_expr(visit),
             Operand::Holder(holder) => holder.for_each_expr(visit),
         }
-        self.presence.iter_mut().chain(&mut self.result_length).for_each(visit);
+        self.presence.iter_mut().chain(&mut self.result_length).chain(&mut self.type_code).for_each(visit);
     }
 }
 

@@ -18,11 +18,13 @@ pub struct Binding<'a> {
     pub presence: Option<Expr>,
     /// The length of the result of a dummy character function.
     pub result_length: Option<Expr>,
+    /// What the descriptor of a `TYPE(*)` dummy says of its type.
+    pub type_code: Option<Expr>,
 }
 
 impl<'a, T: Into<Operand<'a>>> From<T> for Binding<'a> {
     fn from(operand: T) -> Self {
-        Binding { operand: operand.into(), presence: None, result_length: None }
+        Binding { operand: operand.into(), presence: None, result_length: None, type_code: None }
     }
 }
 
@@ -197,7 +199,7 @@ impl<'a> Lowerer<'a> {
             self.hold(presence)
         });
         if object.ty == Type::Procedure && !object.is_pointer() {
-            return Binding { operand: Operand::Scalar(value), presence, result_length: length };
+            return Binding { operand: Operand::Scalar(value), presence, result_length: length, type_code: None };
         }
         let passing = self.passing(procedure, object);
         let place = match (passing, &presence) {
@@ -215,6 +217,8 @@ impl<'a> Lowerer<'a> {
             }
             _ => self.named_place(id, Origin::Dummy, value),
         };
+        let type_code = (passing == Passing::Descriptor && object.ty == Type::Assumed)
+            .then(|| self.hold(field_of(&place, abi::descriptor::TYPE_CODE, Ty::Int(2)).load()));
         let operand = match passing {
             Passing::Descriptor if !object.is_indirect() => self.described_dummy(procedure, object, place).into(),
             Passing::Descriptor if object.ty.is_character() && layout::holding(object) == Holding::Address => {
@@ -224,7 +228,7 @@ impl<'a> Lowerer<'a> {
             }
             _ => self.declared_at(id, place, length),
         };
-        Binding { operand, presence, result_length: None }
+        Binding { operand, presence, result_length: None, type_code }
     }
 
     /// A dummy that is neither a pointer nor allocatable. Its descriptor is read once, here.

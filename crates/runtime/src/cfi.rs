@@ -123,7 +123,7 @@ unsafe extern "C" fn establish(
 
 #[unsafe(export_name = "CFI_is_contiguous")]
 unsafe extern "C" fn is_contiguous(array: Option<Array>) -> c_int {
-    array.is_some_and(|array| !array.base().is_null() && array.header().rank > 0 && array.is_contiguous()).into()
+    array.is_some_and(|array| !array.base().is_null() && array.is_contiguous()).into()
 }
 
 #[unsafe(export_name = "CFI_section")]

@@ -82,6 +82,7 @@ pub const FLAGS: &[Flag] = &[
     ("-static-libquadmath", Ignored),
     ("-pipe", Ignored),
     ("-nostdinc", Ignored),
+    ("-std=c", Joined(setter!(|it, rest| it.pass_to_cc(&[&format!("-std=c{rest}")])))),
     ("-Wa,", Joined(setter!(|it, words| it.pass_to_cc(&[&format!("-Wa,{words}")])))),
 ];
 
