@@ -1,5 +1,8 @@
 //! The command-line options that a main program hands to the runtime, packed in one word.
 
+/// A year is packed in a byte, as its distance from this one.
+const FIRST_YEAR: u16 = 1966;
+
 /// The byte order of unformatted files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Convert {
@@ -31,8 +34,10 @@ pub struct Options {
     pub sign_zero: bool,
     /// `-std=legacy`
     pub legacy: bool,
-    /// `-std=f95` to `-std=f2023`
-    pub strict: bool,
+    /// The year of the standard under `-std=f95` to `-std=f2023`. With extensions, [`Options::EXTENDED`].
+    pub standard: u16,
+    /// `-pedantic`
+    pub pedantic: bool,
     /// `-fdec` or `-fdec-format-defaults`
     pub dec: bool,
     /// `-ffpe-trap`, as [`exception`] bits.
@@ -44,13 +49,17 @@ pub struct Options {
 }
 
 impl Options {
+    /// Later than every standard.
+    pub const EXTENDED: u16 = FIRST_YEAR + u8::MAX as u16;
+
     /// What holds with no flags, and with no Fortran main program.
     pub const DEFAULT: Options = Options {
         convert: Convert::Native,
         long_record_markers: false,
         sign_zero: true,
         legacy: false,
-        strict: false,
+        standard: Options::EXTENDED,
+        pedantic: false,
         dec: false,
         fpe_trap: 0,
         fpe_summary: exception::ALL & !exception::INEXACT,
@@ -62,8 +71,9 @@ impl Options {
             | (self.long_record_markers as i64) << 2
             | (self.sign_zero as i64) << 3
             | (self.legacy as i64) << 4
-            | (self.strict as i64) << 5
+            | (self.pedantic as i64) << 5
             | (self.dec as i64) << 6
+            | ((self.standard - FIRST_YEAR) as i64) << 8
             | (self.fpe_trap as i64) << 16
             | (self.fpe_summary as i64) << 24
             | (self.max_subrecord_length as i64) << 32
@@ -75,7 +85,8 @@ impl Options {
             long_record_markers: word & 1 << 2 != 0,
             sign_zero: word & 1 << 3 != 0,
             legacy: word & 1 << 4 != 0,
-            strict: word & 1 << 5 != 0,
+            standard: FIRST_YEAR + (word >> 8) as u8 as u16,
+            pedantic: word & 1 << 5 != 0,
             dec: word & 1 << 6 != 0,
             fpe_trap: (word >> 16) as u8,
             fpe_summary: (word >> 24) as u8,

@@ -19,7 +19,9 @@ program namelist_objects
   lines(1) = '&other grid = 9 /  &MODEL ! a comment'
   lines(2) = 'sites(1) = "ab", 1, 2  sites(:)%counts(2) = 3*5'
   lines(3) = 'sites(2)%label(2:3) = "XY", grid(2, 1:3:2) = 1.5,'
-  lines(4) = '2.5 t = t t(2) = t /'
+  lines(4) = '2.5 t = t'
+  lines(5) = 't'
+  lines(6) = '(2) = t /'
   read (lines, nml=model)
   call check()
 

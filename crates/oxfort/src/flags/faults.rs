@@ -26,7 +26,7 @@ pub const FLAGS: &[Flag] = &[
     ("-Werror=", Joined(setter!(|it, name| warn(it, name).map(|()| it.reporting.errors.push((name.into(), true)))?))),
     ("-Wno-error=", Joined(setter!(|it, name| it.reporting.errors.push((name.into(), false))))),
     ("-Wfatal-errors", Plain(|it| it.reporting.most_errors = 1)),
-    ("-pedantic", Ignored),
+    ("-pedantic", Plain(|it| it.lower.runtime.pedantic = true)),
     ("-pedantic-errors", Plain(|it| it.reporting.errors.push((source::lint::LEGACY_EXTENSION.name.into(), true)))),
     ("-fmax-errors=", Joined(setter!(|it, count| it.reporting.most_errors = number(count)?))),
     ("-fdiagnostics-color", Switch(|it, on| it.reporting.color = Some(on))),

@@ -118,7 +118,14 @@ fn subrecord(value: &str) -> Result<u32, BadValue> {
 fn select_standard(invocation: &mut Invocation, standard: Standard) {
     (invocation.syntax.standard, invocation.sema.standard) = (standard, standard);
     invocation.lower.runtime.legacy = standard == Standard::Legacy;
-    invocation.lower.runtime.strict = standard < Standard::Gnu;
+    invocation.lower.runtime.standard = match standard {
+        Standard::F77 | Standard::F90 | Standard::F95 => 1995,
+        Standard::F2003 => 2003,
+        Standard::F2008 => 2008,
+        Standard::F2018 => 2018,
+        Standard::F2023 => 2023,
+        Standard::Gnu | Standard::Legacy => abi::options::Options::EXTENDED,
+    };
     invocation.sema.allow_argument_mismatch |= standard == Standard::Legacy;
 }
 

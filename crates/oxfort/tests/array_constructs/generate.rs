@@ -50,7 +50,10 @@ fn designate(variable: &View, subscripts: Vec<Term>) -> Term {
 }
 
 /// The elements of an array of `shape`, each taken from the position that `source` gives for its row and column.
-fn gathered<F: Fn(usize, usize) -> Option<usize>>(shape: &[usize], source: F) -> impl Fn(Vec<i64>) -> Vec<i64> + use<F> {
+fn gathered<F: Fn(usize, usize) -> Option<usize>>(
+    shape: &[usize],
+    source: F,
+) -> impl Fn(Vec<i64>) -> Vec<i64> + use<F> {
     let (rows, count) = (shape[0], shape.iter().product());
     move |elements| (0..count).map(|at| source(at % rows, at / rows).map_or(0, |from| elements[from])).collect()
 }

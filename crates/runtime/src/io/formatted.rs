@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use abi::descriptor::Category;
 use abi::format::{self, Code, Edit, Format, Item, UNLIMITED};
+use abi::options::Options;
 use smallvec::SmallVec;
 
 use super::edit::input::{self, Invalid};
@@ -37,9 +38,22 @@ impl FormatCache {
             let message = problem.message.replace("element", &format!("element '{element}'"));
             error::Code::Format.because(format!("{message}\n{text}\n{}^", " ".repeat(problem.offset)))
         })?);
+        if options.pedantic {
+            check_widths(&format, options.standard)?;
+        }
         *entry = Some((text[..format.end].to_vec(), format.clone()));
         Ok(format)
     }
+}
+
+/// G0 came with Fortran 2008, and a zero width for the exponent forms with Fortran 2018.
+fn check_widths(format: &Format, standard: u16) -> Result {
+    let since = |item: &Item| match item {
+        Item::Data { edit: Edit { width: Some(0), code: Code::G, .. }, .. } => 2008,
+        Item::Data { edit: Edit { width: Some(0), code: Code::D | Code::E | Code::EN | Code::ES, .. }, .. } => 2018,
+        _ => 0,
+    };
+    error::Code::Format.unless(format.items.iter().all(|item| since(item) <= standard), ZERO_WIDTH)
 }
 
 pub struct Formatted {
@@ -173,12 +187,17 @@ impl Formatted {
             (Code::G, Category::Character) => {
                 edit = Edit { code: Code::A, width: edit.width.filter(|&width| width > 0), ..edit }
             }
-            (Code::I, Category::Integer)
+            (Code::I | Code::B | Code::O | Code::Z, Category::Integer)
             | (Code::L, Category::Logical)
-            | (Code::A | Code::B | Code::O | Code::Z, _) => {}
+            | (Code::A, _) => {}
+            (Code::B | Code::O | Code::Z, Category::Real) if program::options().standard >= 2008 => {}
+            (Code::B | Code::O | Code::Z, _) if program::options().standard == Options::EXTENDED => {}
+            (Code::B | Code::O | Code::Z, Category::Character | Category::Logical) => {
+                return Err(self.mismatch("numeric type", category));
+            }
             (Code::AT, Category::Character) if !self.reading => {}
             (Code::AT, _) => return Err(self.mismatch("CHARACTER output", category)),
-            (Code::I, _) => return Err(self.mismatch("INTEGER", category)),
+            (Code::I | Code::B | Code::O | Code::Z, _) => return Err(self.mismatch("INTEGER", category)),
             (Code::L, _) => return Err(self.mismatch("LOGICAL", category)),
             (_, Category::Real) => {}
             _ => return Err(self.mismatch("REAL", category)),
@@ -196,7 +215,7 @@ impl Formatted {
 
     #[inline(always)]
     fn read(&mut self, unit: &mut Unit, item: Scalar, edit: Edit) -> Result {
-        error::Code::Format.unless(edit.width != Some(0), "Zero width in format descriptor")?;
+        error::Code::Format.unless(edit.width != Some(0), ZERO_WIDTH)?;
         let width = width(item, edit);
         let (field, short) = self.take_field(unit, width, edit.code != Code::A)?;
         if edit.code == Code::A {
@@ -243,6 +262,7 @@ impl Formatted {
     }
 }
 
+const ZERO_WIDTH: &str = "Zero width in format descriptor";
 const EXHAUSTED: &str = "Insufficient data descriptors in format after reversion";
 
 /// Where a number has none, DEC's default.

@@ -113,7 +113,7 @@ fn connect(lock: &mut Lock, mut properties: Properties, status: Status, action: 
     let (descriptor, action) = match &properties.name {
         Some(name) => {
             // Fortran 2018 allows several connections to a file, and for reading they never did harm.
-            let is_exclusive = program::options().strict && action != Some(Action::Read);
+            let is_exclusive = program::options().standard < 2018 && action != Some(Action::Read);
             let file = is_exclusive
                 .then(|| file_status(name))
                 .flatten()
@@ -277,7 +277,7 @@ fn close(statement: &mut Statement) -> Result {
             program::report(
                 b"Fortran runtime warning: STATUS set to DELETE on CLOSE but file protected by READONLY specifier\n",
             );
-        } else if unsafe { libc::unlink(c_string(&name).as_ptr()) } < 0 {
+        } else if unsafe { libc::remove(c_string(&name).as_ptr()) } < 0 {
             return Err(error::with_context(error::system(), "File cannot be deleted"));
         }
     }

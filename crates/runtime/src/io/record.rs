@@ -73,6 +73,15 @@ impl Record {
         }
     }
 
+    /// Puts ASCII text ahead of what is still to be read.
+    pub fn insert(&mut self, text: &[u8]) {
+        let at = self.position;
+        self.bytes.splice(at..at, text.iter().copied());
+        if at < self.wide.len() {
+            self.wide.splice(at..at, text.iter().map(|_| 0));
+        }
+    }
+
     fn set_character(&mut self, index: usize, code: u32) {
         self.bytes[index] = code.try_into().unwrap_or(b'?');
         if code > 0x7f {

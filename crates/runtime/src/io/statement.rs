@@ -33,7 +33,8 @@ const _: () = assert!(align_of::<Statement>() <= STATEMENT_ALIGNMENT as usize);
 
 impl Statement {
     pub fn unit_number(&self) -> Result<i32> {
-        self.unit.try_into().map_err(|_| Code::BadUnit.because("Unit number in I/O statement is out of range"))
+        let side = if self.unit < 0 { "small" } else { "large" };
+        self.unit.try_into().map_err(|_| Code::BadUnit.because(format!("Unit number in I/O statement too {side}")))
     }
 
     /// For a statement that may not run within another on the same unit.

@@ -2,9 +2,11 @@
 
 use abi::descriptor::{Category, Dimension};
 
+use abi::options::Options;
+
 use super::Object;
 use crate::io::edit::input;
-use crate::io::error::{Code, Error, Result};
+use crate::io::error::{Code, Result};
 use crate::program;
 
 /// Elements of an object or of one of its components.
@@ -16,9 +18,8 @@ pub struct Selection<'a> {
     pub substring: Option<(usize, usize)>,
 }
 
-fn problem(what: &str, object: &Object) -> Error {
-    Code::ReadValue.because(format!("{what} for namelist variable {}", object.name))
-}
+/// What is wrong with the qualifiers of a name.
+type Qualified = std::result::Result<(), String>;
 
 /// `text` is in lower case, and has blanks only within parentheses.
 pub fn select<'a>(objects: &'a [Object], text: &str) -> Result<Selection<'a>> {
@@ -33,7 +34,15 @@ pub fn select<'a>(objects: &'a [Object], text: &str) -> Result<Selection<'a>> {
         let base = selected.as_ref().map_or(object.base, |parent| parent.object.locate(object, parent.base));
         let mut selection = Selection { object, base, dimensions: object.dimensions.clone(), substring: None };
         let outer = selected.map_or_else(Vec::new, |parent| parent.dimensions);
-        selection.qualify(qualifiers, parts.peek().is_none() && outer.is_empty())?;
+        let error = |what: &str| {
+            let path: Vec<_> = text.split('%').filter_map(|part| part.split('(').next()).collect();
+            Code::ReadValue.because(format!("{what} {}", path.join("%")))
+        };
+        let qualified = selection.qualify(qualifiers, parts.peek().is_none() && outer.is_empty());
+        qualified.map_err(|what| error(&format!("{what} for namelist variable")))?;
+        if !outer.is_empty() && !selection.dimensions.is_empty() {
+            return Err(error("Multiple sub-objects with non-zero rank in namelist object"));
+        }
         selection.dimensions.extend(outer);
         selected = Some(selection);
     }
@@ -54,7 +63,7 @@ fn triplet(text: &str, first: i64, last: i64) -> Option<(i64, i64, Option<i64>)>
 }
 
 impl Selection<'_> {
-    fn qualify(&mut self, mut text: &str, may_run_on: bool) -> Result {
+    fn qualify(&mut self, mut text: &str, may_run_on: bool) -> Qualified {
         let object = self.object;
         let mut next = || {
             let (inside, rest) = text.strip_prefix('(')?.split_once(')')?;
@@ -64,7 +73,7 @@ impl Selection<'_> {
         let subscripts = if object.dimensions.is_empty() { None } else { next() };
         let range = if object.ty.category == Category::Character { next() } else { None };
         if !text.is_empty() {
-            return Err(problem("Qualifier for a scalar or non-character object", object));
+            return Err("Qualifier for a scalar or non-character object".to_owned());
         }
         if let Some(subscripts) = subscripts {
             self.subscript(subscripts, may_run_on && range.is_none())?;
@@ -72,32 +81,33 @@ impl Selection<'_> {
         if let Some(range) = range {
             let length = (object.ty.size / usize::from(object.ty.kind)) as i64;
             self.substring = match triplet(range, 1, length) {
-                Some((first, last, Some(1) | None)) if 1 <= first && first <= last && last <= length => {
+                Some((first, last, Some(1))) if 1 <= first && first <= last && last <= length => {
                     Some((first as usize - 1, (last - first + 1) as usize))
                 }
-                _ => return Err(problem("Bad substring qualifier", object)),
+                Some((.., None)) => return Err("Missing colon in substring qualifier".to_owned()),
+                Some(_) => return Err("Substring out of range".to_owned()),
+                None => return Err("Bad character in substring qualifier".to_owned()),
             };
         }
         Ok(())
     }
 
     /// As an extension, the values after a single element may run on into the elements that follow it.
-    fn subscript(&mut self, text: &str, may_run_on: bool) -> Result {
+    fn subscript(&mut self, text: &str, may_run_on: bool) -> Qualified {
         let (object, start) = (self.object, self.base);
         if text.split(',').count() != object.dimensions.len() {
-            return Err(problem("Bad number of index fields", object));
+            return Err("Bad number of index fields".to_owned());
         }
         self.dimensions.clear();
         for (index, (text, dimension)) in text.split(',').zip(&object.dimensions).enumerate() {
             let bounds = dimension.lower..dimension.lower + dimension.extent;
-            let (first, last, step) =
-                triplet(text, bounds.start, bounds.end - 1).ok_or_else(|| problem("Bad index triplet", object))?;
+            let (first, last, step) = triplet(text, bounds.start, bounds.end - 1).ok_or("Bad index triplet")?;
             let extent = step.map_or(1, |step| (last - first + step) / step);
             if extent <= 0 {
-                return Err(problem(&format!("Bad range in index {}", index + 1), object));
+                return Err(format!("Bad range in index {}", index + 1));
             }
             if !bounds.contains(&first) || !bounds.contains(&last) {
-                return Err(problem(&format!("Index {} out of range", index + 1), object));
+                return Err(format!("Index {} out of range", index + 1));
             }
             self.base = self.base.wrapping_offset(((first - dimension.lower) * dimension.stride) as isize);
             self.dimensions.extend(step.map(|step| Dimension { lower: 1, extent, stride: step * dimension.stride }));
@@ -105,7 +115,7 @@ impl Selection<'_> {
         let mut runs = crate::array::Runs::new(start, object.ty.size, &object.dimensions);
         if may_run_on
             && self.dimensions.is_empty()
-            && !program::options().strict
+            && program::options().standard == Options::EXTENDED
             && let (Some(run), None) = (runs.next(), runs.next())
         {
             let passed = (self.base.addr().wrapping_sub(start.addr()) as isize).checked_div(run.stride).unwrap_or(0);

@@ -1,6 +1,7 @@
 //! Namelist input.
 
 use abi::descriptor::Category;
+use abi::options::Options;
 
 use super::designator::{self, Selection};
 use super::{Group, lower_case};
@@ -10,6 +11,7 @@ use crate::io::list::Reader;
 use crate::io::modes::Delimiter;
 use crate::io::transfer::Channel;
 use crate::io::unit::Unit;
+use crate::program;
 use crate::scalar::Scalar;
 
 /// The name at the start of the text, and what follows it.
@@ -20,6 +22,12 @@ fn split_name(text: &[u8]) -> (&[u8], &[u8]) {
 impl Group {
     pub fn read(&self, channel: &mut Channel) -> Result {
         self.find(channel.unit())?;
+        let unit = channel.unit();
+        let has_separator = matches!(unit.record.rest(), [b',' | b';', ..]);
+        Code::ReadValue.unless(
+            !has_separator || program::options().standard == Options::EXTENDED,
+            "A separator follows the name of the namelist group",
+        )?;
         loop {
             let (mut reader, unit) = (Reader::for_namelist(), channel.unit());
             match reader.skip_blanks(unit)? {
@@ -69,7 +77,7 @@ impl Group {
     fn read_values(&self, channel: &mut Channel, reader: &mut Reader, selection: &Selection) -> Result<bool> {
         let object = selection.object;
         for element in object.elements(selection.base, &selection.dimensions) {
-            if reader.repeats == 0 && !self.has_value(channel.unit(), reader, object.ty.category)? {
+            if reader.repeats == 0 && !has_value(channel.unit(), reader)? {
                 return Ok(false);
             }
             if let Some((procedure, table)) = object.defined {
@@ -100,24 +108,29 @@ impl Group {
         }
         Ok(true)
     }
+}
 
-    /// Whether a value comes next, rather than a name or the end of the group.
-    fn has_value(&self, unit: &mut Unit, reader: &mut Reader, category: Category) -> Result<bool> {
-        let first = reader.find_value(unit)?;
-        if !first.is_ascii_alphabetic() {
-            return Ok(!b"/&$".contains(&first));
-        }
-        let (name, rest) = split_name(unit.record.rest());
-        let is_object = self.objects.iter().any(|object| name.eq_ignore_ascii_case(object.name.as_bytes()));
-        Ok(match rest.trim_ascii_start().first() {
-            Some(b'=' | b'%') => false,
-            Some(b'(') => !is_object && name.eq_ignore_ascii_case(b"nan"),
-            None | Some(b'!') => {
-                !is_object || (category == Category::Logical && matches!(name, b"t" | b"T" | b"f" | b"F"))
-            }
-            Some(_) => true,
-        })
+/// Whether a value comes next, rather than a name or the end of the group.
+fn has_value(unit: &mut Unit, reader: &mut Reader) -> Result<bool> {
+    let first = reader.find_value(unit)?;
+    if !first.is_ascii_alphabetic() {
+        return Ok(!b"/&$".contains(&first));
     }
+    let word = split_name(unit.record.rest()).0.to_vec();
+    if matches!(unit.record.rest()[word.len()..].trim_ascii_start(), [] | [b'!', ..]) {
+        // Only a later record can tell `t` the value from `t` the name.
+        unit.record.position += word.len();
+        reader.skip_blanks(unit)?;
+        unit.record.insert(&[&word[..], b" "].concat());
+    }
+    Ok(match unit.record.rest()[word.len()..].trim_ascii_start() {
+        [b'=' | b'%', ..] => false,
+        [b'(', rest @ ..] => {
+            let after = rest.splitn(2, |&byte| byte == b')').nth(1).unwrap_or_default().trim_ascii_start();
+            word.eq_ignore_ascii_case(b"nan") && !matches!(after, [b'=' | b'%' | b'(', ..])
+        }
+        _ => true,
+    })
 }
 
 /// A bare string could be a misspelt name, so it is a value only under an explicit DELIM='NONE'.

@@ -95,7 +95,8 @@ fn write_values(unit: &mut Unit, values: impl Iterator<Item = Scalar>) -> Result
         if is_text {
             let delimiter = unit.modes.delimiter.unwrap_or(Delimiter::Quote).character();
             list::characters(unit, item, delimiter)?;
-            if delimiter.is_none() && values.peek().is_some() {
+            if delimiter.is_none() {
+                unit.put(if values.peek().is_some() { b" " } else { b"" })?;
                 continue;
             }
             list::make_room(unit, 1)?;
