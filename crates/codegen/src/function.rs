@@ -8,6 +8,7 @@ use source::Span;
 
 use crate::debug::Subprogram;
 use crate::operand::{Operand, Value, type_name};
+use crate::recurrence::Varying;
 use crate::scopes::Scopes;
 use crate::unit::Unit;
 
@@ -37,6 +38,7 @@ pub struct Writer<'a, 'unit> {
     pub scopes: Scopes,
     /// The access group of the innermost loop, if its iterations are independent.
     pub access_group: Option<u32>,
+    pub varying: Varying,
     /// Where the caller wants a result that is returned in memory.
     pub result_address: Option<Operand<'a>>,
     /// `None` after a terminator.
@@ -96,6 +98,7 @@ impl<'a, 'unit> Writer<'a, 'unit> {
             body,
             values: SecondaryMap::new(),
             access_group: None,
+            varying: Varying::default(),
             result_address: None,
             current: None,
             is_cold: false,
@@ -187,7 +190,10 @@ impl<'a, 'unit> Writer<'a, 'unit> {
     fn stmt(&mut self, stmt: &'a Stmt) {
         match stmt {
             Stmt::Source(span) => self.locate(*span),
-            Stmt::Let(value, expr) => self.values[*value] = Some(self.expr(expr)),
+            Stmt::Let(value, expr) => {
+                self.varying.define(*value, expr);
+                self.values[*value] = Some(self.expr(expr));
+            }
             Stmt::Store(place, expr) => self.store(place, expr),
             Stmt::Copy { target, source, bytes } => self.copy(target, source, bytes),
             Stmt::Fill { target, byte, bytes } => self.fill(target, byte, bytes),
@@ -269,7 +275,9 @@ impl<'a, 'unit> Writer<'a, 'unit> {
         let is_parallel = counted.is_independent && self.unit.is_optimizing() && !any_stmt(&counted.body, is_opaque);
         let group = is_parallel.then(|| self.unit.metadata.add(format_args!("distinct !{{}}")));
         self.access_group = group;
+        self.varying = if self.unit.is_optimizing() { Varying::in_loop(counted.index) } else { Varying::default() };
         self.block(&counted.body);
+        self.varying = Varying::default();
         self.access_group = None;
 
         self.begin(latch);

@@ -34,6 +34,7 @@ mod math;
 mod memory;
 mod operand;
 mod options;
+mod recurrence;
 mod scopes;
 mod unit;
 

@@ -107,7 +107,7 @@ impl<'a> Writer<'a, '_> {
         if let (Ty::Record(record), Expr::Load(source)) = (place.ty, expr) {
             return self.copy_bytes(place, source, Operand::Int(self.unit.module.records[record].size.into()));
         }
-        let value = self.expr(expr);
+        let value = self.stored_value(place, expr);
         let (address, access) = (self.address(place), self.access(place));
         self.write(address, value, &access);
     }
