@@ -53,6 +53,7 @@ pub enum Category {
     Struct = 6,
     CPointer = 7,
     CFunctionPointer = 8,
+    Unsigned = 9,
     Other = -1,
 }
 

@@ -26,6 +26,7 @@ mod real;
 mod reduction;
 mod special;
 mod text;
+mod unsigned;
 
 pub use bytes::{boz_as, from_bytes};
 use hir::{Expr, ExprKind, Kind, Program, Value, VariableId};

@@ -9,7 +9,7 @@ pub const CHARACTER_KINDS: &[Kind] = &[1, 4];
 /// The kinds of the intrinsic type that `ty` is a kind of.
 pub fn kinds_of(target: &Target, ty: Type) -> &'static [Kind] {
     match ty {
-        Type::Integer(_) | Type::Logical(_) => INTEGER_KINDS,
+        Type::Integer(_) | Type::Unsigned(_) | Type::Logical(_) => INTEGER_KINDS,
         Type::Real(_) | Type::Complex(_) => target.real_kinds,
         Type::Character(_) => CHARACTER_KINDS,
         Type::Derived(_) | Type::Class(_) | Type::Unlimited | Type::Assumed | Type::Procedure => &[],

@@ -78,6 +78,9 @@ fn extreme(arguments: Scalars, wanted: Ordering) -> Value {
 
 /// MOD, or with `is_floored` MODULO.
 fn remainder(x: Scalar, divisor: Scalar, is_floored: bool) -> Fold<Value> {
+    if let Type::Unsigned(_) = x.ty {
+        return crate::unsigned::remainder(x, divisor);
+    }
     if compare(divisor.value, &zero(x.ty), x.ty) == Some(Ordering::Equal) {
         return fail("division by zero");
     }
@@ -112,6 +115,7 @@ fn spacing(x: Real) -> Real {
 pub(crate) fn out_of_range(x: Scalar, mold: Type, rounds: bool) -> Value {
     let round = if rounds { Round::NearestTiesToAway } else { Round::TowardZero };
     logical(match (x.ty, mold) {
+        (Type::Unsigned(_), _) | (_, Type::Unsigned(_)) => crate::unsigned::is_out_of_range(x, mold, round),
         (Type::Integer(_), Type::Integer(kind)) => model::wrap(x.integer(), kind) != x.integer(),
         (_, Type::Integer(kind)) => x.real().to_integer(round).is_none_or(|value| model::wrap(value, kind) != value),
         (Type::Real(_), Type::Real(kind)) => x.real().is_finite() && !x.real().convert(kind).is_finite(),

@@ -17,6 +17,7 @@ pub fn compare(left: &Value, right: &Value, ty: Type) -> Option<Ordering> {
     let (left, right) = (Scalar { value: left, ty }, Scalar { value: right, ty });
     match ty {
         Type::Integer(_) => Some(left.integer().cmp(&right.integer())),
+        Type::Unsigned(_) => Some(crate::unsigned::magnitude(left).cmp(&crate::unsigned::magnitude(right))),
         Type::Logical(_) => Some(left.is_true().cmp(&right.is_true())),
         Type::Real(_) => left.real().compare(right.real()),
         Type::Complex(_) => {
@@ -76,6 +77,7 @@ impl Folder<'_> {
     pub(crate) fn negate(&self, x: Scalar) -> Fold<Value> {
         Ok(match x.ty {
             Type::Integer(kind) => self.integer(x.integer().overflowing_neg(), kind)?,
+            Type::Unsigned(kind) => Value::Integer(model::wrap(x.integer().wrapping_neg(), kind)),
             Type::Real(_) => (-x.real()).into(),
             _ => complex((-x.complex().0, -x.complex().1)),
         })
@@ -90,6 +92,9 @@ impl Folder<'_> {
             Operator::Equivalent => logical(left.is_true() == right.is_true()),
             Operator::NotEquivalent => logical(left.is_true() != right.is_true()),
             Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Divide | Operator::Power => {
+                if let Type::Unsigned(_) = left.ty {
+                    return crate::unsigned::arithmetic(operator, left, right);
+                }
                 if let Type::Integer(kind) = left.ty {
                     return self.integer(integer_arithmetic(operator, left.integer(), right.integer())?, kind);
                 }
@@ -112,6 +117,7 @@ impl Folder<'_> {
     pub(crate) fn convert(&self, x: Scalar, ty: Type) -> Fold<Value> {
         let result = match (x.ty, ty) {
             _ if x.ty == ty => x.value.clone(),
+            (Type::Unsigned(_), _) | (_, Type::Unsigned(_)) => crate::unsigned::convert(x, ty)?,
             (Type::Integer(_), Type::Integer(kind)) => self.integer((x.integer(), false), kind)?,
             (Type::Logical(_), Type::Integer(_)) => Value::Integer(x.is_true().into()),
             (Type::Integer(_) | Type::Logical(_), Type::Logical(_)) => logical(x.is_true()),

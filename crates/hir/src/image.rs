@@ -127,6 +127,8 @@ impl<'a> Image<'a> {
                 }
                 _ if layout::holding(object) != Holding::Data => {}
                 (Some(value), _) => drop(one.store(program, at, if value.rank() == 0 { count } else { 1 }, value)),
+                // The maps of a union overlap, so one with no defaults must not erase those of another.
+                (None, Type::Derived(inner)) if program.types[id].is_union && !has_defaults(program, inner) => {}
                 (None, Type::Derived(inner)) => one.store_default(program, at, count, inner),
                 (None, _) => {}
             }
@@ -191,4 +193,13 @@ struct Element<'a> {
     program: &'a Program,
     ty: Type,
     size: u64,
+}
+
+fn has_defaults(program: &Program, id: TypeId) -> bool {
+    program.types[id].components.iter().any(|component| match component.object.ty {
+        Type::Derived(inner) if component.default.is_none() && !component.object.is_indirect() => {
+            has_defaults(program, inner)
+        }
+        _ => component.default.is_some(),
+    })
 }

@@ -75,6 +75,7 @@ pub fn descriptor_size(object: &Object) -> u64 {
 pub fn type_code(program: &Program, ty: Type) -> i16 {
     let category = match ty {
         Type::Integer(_) => Category::Integer,
+        Type::Unsigned(_) => Category::Unsigned,
         Type::Real(_) => Category::Real,
         Type::Complex(_) => Category::Complex,
         Type::Logical(_) => Category::Logical,
@@ -93,7 +94,9 @@ pub fn type_code(program: &Program, ty: Type) -> i16 {
 /// Bytes in one element of the declared type. `length` counts for a character type alone.
 pub fn element_size(program: &Program, ty: Type, length: i64) -> u64 {
     match ty {
-        Type::Integer(_) | Type::Logical(_) | Type::Real(_) | Type::Procedure => alignment(program, ty),
+        Type::Integer(_) | Type::Unsigned(_) | Type::Logical(_) | Type::Real(_) | Type::Procedure => {
+            alignment(program, ty)
+        }
         Type::Complex(_) => 2 * alignment(program, ty),
         Type::Character(kind) => u64::from(kind).saturating_mul(length.max(0) as u64),
         Type::Derived(id) | Type::Class(id) => of_type(program, id).size,
@@ -104,7 +107,7 @@ pub fn element_size(program: &Program, ty: Type, length: i64) -> u64 {
 pub fn alignment(program: &Program, ty: Type) -> u64 {
     match ty {
         Type::Real(10) | Type::Complex(10) | Type::Unlimited | Type::Assumed => 16,
-        Type::Integer(kind) | Type::Logical(kind) | Type::Character(kind) => kind.into(),
+        Type::Integer(kind) | Type::Unsigned(kind) | Type::Logical(kind) | Type::Character(kind) => kind.into(),
         Type::Real(kind) | Type::Complex(kind) => kind.into(),
         Type::Derived(id) | Type::Class(id) => of_type(program, id).alignment,
         Type::Procedure => POINTER,

@@ -11,6 +11,9 @@ pub type Kind = u8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     Integer(Kind),
+    /// GNU's extension. A constant holds the integer with the same bits. It has conversions, arithmetic, `Mod` and
+    /// `OutOfRange` of its own; checking does all else through integers. A file that computes with it wraps all integers.
+    Unsigned(Kind),
     Real(Kind),
     Complex(Kind),
     Logical(Kind),
@@ -43,7 +46,7 @@ impl Type {
     pub fn kind(self) -> Option<Kind> {
         match self {
             Type::Integer(kind) | Type::Real(kind) | Type::Complex(kind) => Some(kind),
-            Type::Logical(kind) | Type::Character(kind) => Some(kind),
+            Type::Unsigned(kind) | Type::Logical(kind) | Type::Character(kind) => Some(kind),
             Type::Derived(_) | Type::Class(_) | Type::Unlimited | Type::Assumed | Type::Procedure => None,
         }
     }

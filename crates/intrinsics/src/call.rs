@@ -296,6 +296,7 @@ fn signature(row: &Row) -> String {
 pub(crate) fn with_kind(ty: Type, kind: Kind) -> Type {
     match ty {
         Type::Integer(_) => Type::Integer(kind),
+        Type::Unsigned(_) => Type::Unsigned(kind),
         Type::Real(_) => Type::Real(kind),
         Type::Complex(_) => Type::Complex(kind),
         Type::Logical(_) => Type::Logical(kind),

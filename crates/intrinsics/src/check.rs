@@ -45,7 +45,7 @@ fn category(value: &Expr) -> u8 {
         Type::Complex(_) => set::COMPLEX,
         Type::Logical(_) => set::LOGICAL,
         Type::Character(_) => set::CHARACTER,
-        Type::Derived(_) | Type::Class(_) | Type::Unlimited | Type::Assumed => set::DERIVED,
+        Type::Unsigned(_) | Type::Derived(_) | Type::Class(_) | Type::Unlimited | Type::Assumed => set::DERIVED,
         Type::Procedure => set::PROCEDURE,
     }
 }
@@ -64,6 +64,7 @@ fn describe(program: &Program, value: &Expr) -> String {
 fn describe_type(program: &Program, ty: Type) -> String {
     match ty {
         Type::Integer(kind) => format!("INTEGER({kind})"),
+        Type::Unsigned(kind) => format!("UNSIGNED({kind})"),
         Type::Real(kind) => format!("REAL({kind})"),
         Type::Complex(kind) => format!("COMPLEX({kind})"),
         Type::Logical(kind) => format!("LOGICAL({kind})"),

@@ -98,7 +98,7 @@ pub(crate) mod set {
     pub const COMPLEX: u8 = 4;
     pub const LOGICAL: u8 = 8;
     pub const CHARACTER: u8 = 16;
-    /// Derived types, and polymorphic or assumed ones.
+    /// The types whose values are only moved: derived, polymorphic and assumed ones, and UNSIGNED.
     pub const DERIVED: u8 = 32;
     pub const PROCEDURE: u8 = 64;
     pub const BOZ: u8 = 128;

@@ -337,7 +337,8 @@ pub fn ravel(indices: &[Expr], shape: &[Expr]) -> Expr {
 
 /// Whether a scalar with no function reference in it divides integers.
 pub fn may_trap(expr: &hir::Expr) -> bool {
-    let divides =
-        |part: &hir::Expr| matches!((&part.kind, part.ty), (ExprKind::Binary(Operator::Divide, ..), Type::Integer(_)));
+    let divides = |part: &hir::Expr| {
+        matches!((&part.kind, part.ty), (ExprKind::Binary(Operator::Divide, ..), Type::Integer(_) | Type::Unsigned(_)))
+    };
     expr.any(divides) && !expr.any(|part| matches!(part.kind, ExprKind::Call(_) | ExprKind::Intrinsic(..)))
 }

@@ -24,7 +24,7 @@ pub fn relation(relation: hir::Relation) -> Relation {
 /// A constant of a type that fits a register.
 pub fn scalar_constant(value: &Value, ty: Type) -> Option<Expr> {
     match (value, ty) {
-        (Value::Integer(value), Type::Integer(kind)) => Some(Expr::Int(*value, Ty::Int(kind))),
+        (Value::Integer(value), Type::Integer(kind) | Type::Unsigned(kind)) => Some(Expr::Int(*value, Ty::Int(kind))),
         (Value::Logical(value @ 0..=1), _) => Some(Expr::bool(*value == 1)),
         (Value::Real(bits), Type::Real(kind)) => Some(Expr::Real(*bits, kind)),
         (Value::Complex(re, im), Type::Complex(kind)) => Some(complex(Expr::Real(*re, kind), Expr::Real(*im, kind))),
@@ -146,7 +146,12 @@ impl<'a> Lowerer<'a> {
             }
             ExprKind::Convert(operand) => {
                 let value = self.scalar(operand);
-                self.convert_number(value, expr.ty)
+                match (operand.ty, expr.ty) {
+                    (Type::Unsigned(_), _) | (_, Type::Unsigned(_)) => {
+                        self.convert_unsigned(value, operand.ty, expr.ty)
+                    }
+                    _ => self.convert_number(value, expr.ty),
+                }
             }
             ExprKind::Conditional(parts) => return self.conditional(expr, parts),
             ExprKind::Call(call) => return self.function_reference(expr, call),
@@ -192,11 +197,20 @@ impl<'a> Lowerer<'a> {
             Operator::Add => x + y,
             Operator::Subtract => x - y,
             Operator::Multiply => self.multiply(x, y),
+            Operator::Divide if matches!(left.ty, Type::Unsigned(_)) => {
+                self.divide_unsigned(x, y, left.ty.kind().expect("it has a kind"))
+            }
             Operator::Divide => match real_only(&y) {
                 Some(divisor) => self.scale_parts(x, Binary::Divide, divisor),
                 None => x.divide(y),
             },
-            Operator::Power => self.power(x, y),
+            Operator::Power => match right.ty {
+                Type::Unsigned(kind) => {
+                    let exponent = self.unsigned_exponent(y, kind);
+                    self.power(x, exponent)
+                }
+                _ => self.power(x, y),
+            },
             Operator::Compare(which) => x.compare(relation(which), y),
             Operator::And => x.and(y),
             Operator::Or => x.or(y),

@@ -93,6 +93,8 @@ impl<'l, 'a> Header<'l, 'a> {
         };
         let specifier = match ty {
             Type::Logical(1) => "bool".into(),
+            Type::Unsigned(16) => "unsigned __int128".into(),
+            Type::Unsigned(kind) => format!("__UINT{}_TYPE__", 8 * kind),
             Type::Character(1) => "char".into(),
             Type::Character(_) => "unsigned".into(),
             Type::Integer(kind) | Type::Logical(kind) => match kind {

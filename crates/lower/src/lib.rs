@@ -38,6 +38,7 @@ mod reallocate;
 mod stmt;
 mod string;
 mod type_table;
+mod unsigned;
 mod variable;
 mod view;
 

@@ -91,7 +91,7 @@ pub struct Dimension<'a> {
 /// The type of a value in memory; a byte for the types that have no place in a register.
 pub fn storage_ty(ty: Type) -> Ty {
     match ty {
-        Type::Integer(kind) | Type::Logical(kind) => Ty::Int(kind),
+        Type::Integer(kind) | Type::Unsigned(kind) | Type::Logical(kind) => Ty::Int(kind),
         Type::Real(kind) => Ty::Real(kind),
         Type::Complex(kind) => Ty::Complex(kind),
         Type::Procedure => Ty::Ptr,
@@ -104,7 +104,7 @@ pub fn register_ty(ty: Type) -> Ty {
 }
 
 pub fn fits_register(ty: Type) -> bool {
-    ty.is_numeric() || matches!(ty, Type::Logical(_) | Type::Procedure)
+    ty.is_numeric() || matches!(ty, Type::Unsigned(_) | Type::Logical(_) | Type::Procedure)
 }
 
 /// `place`, as one that holds a `ty`.

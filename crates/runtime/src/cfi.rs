@@ -99,7 +99,7 @@ unsafe extern "C" fn establish(
     let ty = Type::new(type_code, length);
     let real_size = if ty.kind == 10 { 16 } else { ty.kind.into() };
     let element_size = match ty.category {
-        Category::Integer | Category::Logical | Category::Real => real_size,
+        Category::Integer | Category::Unsigned | Category::Logical | Category::Real => real_size,
         Category::Complex => 2 * real_size,
         Category::CPointer | Category::CFunctionPointer => size_of::<usize>(),
         Category::Character | Category::Struct | Category::Other => length,

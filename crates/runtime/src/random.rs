@@ -122,7 +122,10 @@ entries! {
 subroutines! {
     fn random_number(harvest: Array) {
         match harvest.ty().kind {
-            4 => fill(harvest, single),
+_ if harvest.ty().category == abi::descriptor::Category::Unsigned => harvest.elements().for_each(|element| {
+let (high, low) = with_state(|state| (next(state), if element.ty.size == 16 { next(state) } else { 0 }));
+element.set_integer(((u128::from(high) << 64 | u128::from(low)) >> (128 - 8 * element.ty.size)) as i128); }),
+4 => fill(harvest, single),
             8 => fill(harvest, double),
             kind => harvest.elements().for_each(|element| {
                 let (high, low) = with_state(|state| (next(state), if kind == 16 { next(state) } else { 0 }));

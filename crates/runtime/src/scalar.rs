@@ -15,8 +15,8 @@ pub struct Type {
 impl Type {
     pub fn new(code: i16, size: usize) -> Type {
         use Category::*;
-        const CATEGORIES: [Category; 9] =
-            [Other, Integer, Logical, Real, Complex, Character, Struct, CPointer, CFunctionPointer];
+        const CATEGORIES: [Category; 10] =
+            [Other, Integer, Logical, Real, Complex, Character, Struct, CPointer, CFunctionPointer, Unsigned];
         let category = CATEGORIES.get(usize::from(code as u8)).copied().unwrap_or(Other);
         Type { category, kind: (code >> 8) as u8, size }
     }
@@ -63,6 +63,15 @@ impl Scalar {
                 _ => self.address.cast::<i8>().read().into(),
             }
         }
+    }
+
+    /// The value of an UNSIGNED.
+    pub fn unsigned(self) -> u128 {
+        self.integer() as u128 & self.unsigned_huge()
+    }
+
+    pub fn unsigned_huge(self) -> u128 {
+        self.huge() as u128 * 2 + 1
     }
 
     /// Keeps the low bits.

@@ -62,8 +62,8 @@ impl<'a> Checker<'a> {
         let scope = scopes.push(Scope::new(ScopeKind::Global, None));
         let defaults = intrinsics::Defaults {
             integer: options.integer_kind(options.default_integer),
-            real: options.real_kind(options.default_real),
-            double: options.real_kind(options.default_double),
+            real: options.default_real,
+            double: options.default_double,
             logical: options.default_integer,
         };
         Checker {
@@ -217,6 +217,7 @@ impl<'a> Checker<'a> {
     pub fn describe(&self, ty: Type) -> String {
         match ty {
             Type::Integer(kind) => format!("INTEGER({kind})"),
+            Type::Unsigned(kind) => format!("UNSIGNED({kind})"),
             Type::Real(kind) => format!("REAL({kind})"),
             Type::Complex(kind) => format!("COMPLEX({kind})"),
             Type::Logical(kind) => format!("LOGICAL({kind})"),

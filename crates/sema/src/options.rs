@@ -30,6 +30,7 @@ pub struct Options {
     pub all_intrinsics: bool,
     pub range_check: bool,
     pub dec: bool,
+    pub unsigned: bool,
     /// `-fdec-format-defaults`: an edit descriptor needs no width.
     pub default_widths: bool,
     /// `-fdec-char-conversions`: a character constant may be assigned to a number, as a Hollerith constant may.
@@ -62,6 +63,7 @@ impl Default for Options {
             all_intrinsics: false,
             range_check: true,
             dec: false,
+            unsigned: false,
             default_widths: false,
             character_conversions: false,
             align_commons: true,

@@ -38,6 +38,8 @@ pub struct Options {
     pub unpadded: bool,
     pub backslash: bool,
     pub dollar_ok: bool,
+    /// `-funsigned`.
+    pub unsigned: bool,
     pub cray_pointers: bool,
     /// `-fdec`: STRUCTURE, UNION, RECORD, AUTOMATIC, STATIC, and `.` between components.
     pub dec: bool,

@@ -56,6 +56,10 @@ impl<'a> Lowerer<'a> {
                 let y = second(self);
                 x.clone().compare(Relation::LessEqual, y.clone()).select(zero, x - y)
             }
+            Mod if matches!(first.ty, Type::Unsigned(_)) => {
+                let p = second(self);
+                x.clone() - self.divide_unsigned(x, p.clone(), kind) * p
+            }
             Mod | Modulo => {
                 let p = second(self);
                 self.remainder(x, p, function == Modulo)
@@ -125,14 +129,26 @@ impl<'a> Lowerer<'a> {
         is_finite(x, kind).select(scaled, real(f64::NAN, kind))
     }
 
+    fn whole_for_range(&mut self, x: Expr, arguments: Arguments<'a>) -> Expr {
+        let rounds = self.optional(arguments.get(2), Ty::Bool, Expr::bool(false));
+        self.hold(rounds.select(call(Math::Round, [x.clone()]), call(Math::Trunc, [x])))
+    }
+
     fn out_of_range(&mut self, x: Expr, arguments: Arguments<'a>) -> Expr {
-        match (self.type_of(&x), arguments.at(1).ty) {
+        let (own, mold) = (arguments.at(0).ty, arguments.at(1).ty);
+        match (self.type_of(&x), mold) {
+            (Ty::Real(_), Type::Unsigned(_)) => {
+                let whole = self.whole_for_range(x, arguments);
+                self.is_beyond_unsigned(whole, own, mold)
+            }
+            _ if matches!(own, Type::Unsigned(_)) || matches!(mold, Type::Unsigned(_)) => {
+                self.is_beyond_unsigned(x, own, mold)
+            }
             (from @ Ty::Int(_), Type::Integer(kind)) => {
                 self.convert(from, self.convert(Ty::Int(kind), x.clone())).differs(x)
             }
             (Ty::Real(from), Type::Integer(kind)) => {
-                let rounds = self.optional(arguments.get(2), Ty::Bool, Expr::bool(false));
-                let whole = self.hold(rounds.select(call(Math::Round, [x.clone()]), call(Math::Trunc, [x])));
+                let whole = self.whole_for_range(x, arguments);
                 let limit = real::power_of_two(8 * i32::from(kind) - 1, from);
                 !limit.clone().unary(Unary::Negate).compare(Relation::LessEqual, whole.clone()).and(whole.less(limit))
             }

@@ -48,7 +48,7 @@ pub const FLAGS: &[Flag] = &[
     ("-finteger-4-integer-8", Plain(|it| (it.sema.integer_4_is_8, it.sema.default_integer) = (true, 8))),
     ("-freal-4-real-", Joined(setter!(|it, kind| promote(it, 4, choose(kind, &[("8", 8), ("10", 10), ("16", 16)])?)))),
     ("-freal-8-real-", Joined(setter!(|it, kind| promote(it, 8, choose(kind, &[("4", 4), ("10", 10), ("16", 16)])?)))),
-    ("-fshort-enums", Switch(|it, on| it.sema.short_enums = on)),
+    ("-fshort-enums", Switch(shorten_enums)),
     ("-fautomatic", Switch(|it, on| it.sema.no_automatic = !on)),
     ("-frecursive", Switch(|it, on| it.sema.recursive = on)),
     ("-finit-local-zero", Switch(initialize_to_zero)),
@@ -77,7 +77,7 @@ pub const FLAGS: &[Flag] = &[
     ("-fpack-derived", Refused),
     ("-falign-commons", Switch(|it, on| it.sema.align_commons = on)),
     ("-fmodule-private", Switch(|it, on| it.sema.module_private = on)),
-    ("-funsigned", Refused),
+    ("-funsigned", Switch(select_unsigned)),
 ];
 
 const STANDARDS: &[(&str, Standard)] = &[
@@ -136,6 +136,19 @@ fn select_dec(invocation: &mut Invocation, on: bool) {
     if on {
         syntax.d_lines_as_code.get_or_insert(false);
     }
+}
+
+/// UNSIGNED arithmetic is that of the integers with the same bits, so those have to wrap.
+fn select_unsigned(invocation: &mut Invocation, on: bool) {
+    [invocation.syntax.unsigned, invocation.sema.unsigned] = [on; 2];
+    if on {
+        wrap_integers(invocation, true);
+    }
+}
+
+fn shorten_enums(invocation: &mut Invocation, on: bool) {
+    invocation.sema.short_enums = on;
+    invocation.pass_to_cc(&[if on { "-fshort-enums" } else { "-fno-short-enums" }]);
 }
 
 fn promote(invocation: &mut Invocation, written: u8, meant: u8) {

@@ -182,12 +182,12 @@ impl Formatted {
             )));
         };
         match (edit.code, category) {
-            (Code::G, Category::Integer) => edit = Edit { code: Code::I, digits: None, ..edit },
+            (Code::G, Category::Integer | Category::Unsigned) => edit = Edit { code: Code::I, digits: None, ..edit },
             (Code::G, Category::Logical) => edit.code = Code::L,
             (Code::G, Category::Character) => {
                 edit = Edit { code: Code::A, width: edit.width.filter(|&width| width > 0), ..edit }
             }
-            (Code::I | Code::B | Code::O | Code::Z, Category::Integer)
+            (Code::I | Code::B | Code::O | Code::Z, Category::Integer | Category::Unsigned)
             | (Code::L, Category::Logical)
             | (Code::A, _) => {}
             (Code::B | Code::O | Code::Z, Category::Real) if program::options().standard >= 2008 => {}
@@ -284,6 +284,7 @@ fn width(item: Scalar, edit: Edit) -> usize {
 fn write(unit: &mut Unit, item: Scalar, edit: Edit) -> Result {
     let least = edit.digits.unwrap_or(1) as usize;
     match edit.code {
+        Code::I if item.ty.category == Category::Unsigned => output::unsigned(unit, item, width(item, edit), least),
         Code::I => output::integer(unit, item.integer(), width(item, edit), least),
         Code::B | Code::O | Code::Z => output::bits(unit, item, edit.code, width(item, edit), least),
         Code::L => output::logical(unit, item, edit.width.unwrap_or(1) as usize),
@@ -305,6 +306,7 @@ fn read_value(unit: &Unit, field: Range<usize>, padding: usize, item: Scalar, ed
             item.bytes_mut().fill(0);
             Ok(())
         }
+        Code::I if item.ty.category == Category::Unsigned => input::unsigned(text, item),
         Code::I => input::integer(text, item),
         Code::B | Code::O | Code::Z => input::bits(text, item, edit.code),
         _ => input::real(text, item, edit.digits.or(Some(0)), unit.modes),
@@ -320,6 +322,10 @@ fn read_value(unit: &Unit, field: Range<usize>, padding: usize, item: Scalar, ed
     });
     converted.map_err(|invalid| match (invalid, edit.code) {
         (_, Code::L) => error::Code::ReadValue.because("Bad value during logical read"),
+        (Invalid::Negative, _) => error::Code::ReadValue.because("Negative sign for unsigned integer read"),
+        (Invalid::Overflow, _) if item.ty.category == Category::Unsigned => {
+            error::Code::ReadOverflow.because("Value overflowed during unsigned integer read")
+        }
         (Invalid::Syntax, Code::I | Code::B | Code::O | Code::Z) => {
             error::Code::ReadValue.because("Bad value during integer read")
         }

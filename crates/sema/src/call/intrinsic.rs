@@ -11,6 +11,7 @@ use syntax::ast::{self, Ident, Name};
 use super::Actual;
 use crate::checker::{Checked, Checker};
 use crate::declare::assumed_character;
+use crate::expr::is_unsigned;
 use crate::type_info::Ordinal;
 
 /// The generic for one of DEC's integer specifics, whose first letter tells a kind: `jiand`, `bmod`, `kishft`.
@@ -55,7 +56,7 @@ impl<'a> Checker<'a> {
         self.lift(result)
     }
 
-    fn intrinsic_arguments(&mut self, actuals: Vec<Actual<'a>>) -> Checked<Vec<intrinsics::Actual>> {
+    pub fn intrinsic_arguments(&mut self, actuals: Vec<Actual<'a>>) -> Checked<Vec<intrinsics::Actual>> {
         self.each(actuals, |this, actual| {
             let keyword = actual.keyword.map(|keyword| keyword.name.to_string());
             let value = this.plain_argument(actual)?;
@@ -84,6 +85,38 @@ impl<'a> Checker<'a> {
                 _ => {}
             }
         }
+        match arguments
+            .iter()
+            .find(|argument| is_unsigned(&argument.value))
+            .and_then(|argument| argument.value.ty.kind())
+        {
+            Some(kind) => self.unsigned_intrinsic(row, arguments, kind, span),
+            // gfortran lets these overflow, and a code above 127 has to, to be a C character.
+            None if matches!(row.name, "ichar" | "iachar" | "matmul" | "dot_product") => {
+                self.wrapping_intrinsic(row, arguments, span)
+            }
+            None => self.plain_intrinsic(row, arguments, span),
+        }
+    }
+
+    pub fn wrapping_intrinsic(
+        &mut self,
+        row: &'static Row,
+        arguments: Vec<intrinsics::Actual>,
+        span: Span,
+    ) -> Checked<Expr> {
+        let range_check = std::mem::replace(&mut self.fold_options.range_check, false);
+        let result = self.plain_intrinsic(row, arguments, span);
+        self.fold_options.range_check = range_check;
+        result
+    }
+
+    pub fn plain_intrinsic(
+        &mut self,
+        row: &'static Row,
+        arguments: Vec<intrinsics::Actual>,
+        span: Span,
+    ) -> Checked<Expr> {
         let result = self.with_context(row, |context| intrinsics::function(context, row, arguments, span))?;
         if let ExprKind::Intrinsic(Intrinsic::Inquiry(Inquiry::Address), arguments) = &result.kind {
             arguments.iter().flatten().for_each(|argument| self.expose_address(argument));
@@ -156,8 +189,26 @@ impl<'a> Checker<'a> {
         if let Some(context) = self.pure_context().filter(|_| !row.is_pure()) {
             bail!(self, span, "`{}` is not pure, so it cannot be called in {context}", row.name);
         }
-        let arguments = self.intrinsic_arguments(actuals)?;
+        let mut arguments = self.intrinsic_arguments(actuals)?;
         self.check_intrinsic_arguments(row, &arguments)?;
+        match (row.name, &mut arguments[..]) {
+            ("random_number", [harvest]) if is_unsigned(&harvest.value) => {
+                self.check_definable(&harvest.value, false)?;
+                return Ok(vec![StmtKind::Intrinsic(
+                    Intrinsic::Subroutine(hir::Subroutine::RandomNumber),
+                    vec![Some(harvest.value.clone())],
+                )]);
+            }
+            // MVBITS sees only bits, so an UNSIGNED variable stands as the integer that shares its storage.
+            ("mvbits", arguments) => {
+                for argument in arguments {
+                    if let Type::Unsigned(kind) = argument.value.ty {
+                        argument.value.ty = Type::Integer(kind);
+                    }
+                }
+            }
+            _ => {}
+        }
         self.with_context(row, |context| intrinsics::subroutine(context, row, arguments, span))
     }
 

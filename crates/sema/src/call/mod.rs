@@ -83,7 +83,11 @@ impl<'a> Checker<'a> {
     fn argument_value(&mut self, written: &'a ast::Expr) -> Checked<Argument> {
         match &written.kind {
             ast::ExprKind::Nil => Ok(Argument::Absent),
-            ast::ExprKind::Hollerith(_) => self.expr(written).map(Argument::Reference),
+            // The callee may read it in whole words.
+            ast::ExprKind::Hollerith(text) => {
+                let words = text.len().next_multiple_of(self.defaults.integer.into());
+                Ok(Argument::Reference(fold::with_length(self.expr(written)?, words as i64)))
+            }
             ast::ExprKind::Conditional { condition, then, otherwise } => {
                 self.require(Standard::F2023, written.span, "a conditional argument");
                 let choices = [self.argument_value(then)?, self.argument_value(otherwise)?];

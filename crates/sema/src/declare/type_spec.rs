@@ -67,6 +67,8 @@ impl<'a> Checker<'a> {
             IntrinsicType::DoubleComplex => Type::Complex(self.defaults.double),
             IntrinsicType::Logical => Type::Logical(self.defaults.logical),
             IntrinsicType::Character => Type::Character(1),
+            IntrinsicType::Unsigned if self.options.unsigned => Type::Unsigned(self.defaults.integer),
+            IntrinsicType::Unsigned => bail!(self, span, "UNSIGNED is an extension that needs -funsigned"),
         };
         match selector {
             None => Ok(default),
@@ -88,6 +90,7 @@ impl<'a> Checker<'a> {
         let narrow = kind as Kind;
         let (name, ty) = match like {
             Type::Integer(_) => ("INTEGER", Type::Integer(self.options.integer_kind(narrow))),
+            Type::Unsigned(_) => ("UNSIGNED", Type::Unsigned(narrow)),
             Type::Logical(_) => ("LOGICAL", Type::Logical(narrow)),
             Type::Real(_) => ("REAL", Type::Real(self.options.real_kind(narrow))),
             Type::Complex(_) => ("COMPLEX", Type::Complex(self.options.real_kind(narrow))),

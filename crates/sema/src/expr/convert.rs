@@ -49,6 +49,7 @@ impl<'a> Checker<'a> {
     pub fn is_assignable(&self, target: Type, value: Type) -> bool {
         match (target, value) {
             (Type::Logical(_), Type::Logical(_)) | (Type::Character(_), Type::Character(_)) => true,
+            (Type::Unsigned(_), Type::Unsigned(_)) => true,
             _ => target.is_numeric() && value.is_numeric() || self.is_compatible(target, value),
         }
     }
@@ -57,7 +58,7 @@ impl<'a> Checker<'a> {
         if let ExprKind::Boz(bits) = value.kind {
             let diagnostic = Diagnostic::error(value.span, "a BOZ constant has no type, so it cannot be used here");
             let diagnostic = diagnostic.help("convert it with INT or REAL, or use `-fallow-invalid-boz`");
-            if !matches!(ty, Type::Integer(_) | Type::Real(_)) {
+            if !matches!(ty, Type::Integer(_) | Type::Unsigned(_) | Type::Real(_)) {
                 return Err(self.report(diagnostic));
             }
             if self.options.standard != Standard::Legacy {

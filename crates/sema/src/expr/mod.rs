@@ -7,6 +7,7 @@ mod designator;
 mod literal;
 mod operator;
 mod reference;
+mod unsigned;
 
 pub use designator::Member;
 use hir::{ArraySpec, Expr, ExprKind, Shape, Type};
@@ -15,6 +16,7 @@ pub use operator::is_intrinsic_operation;
 pub use reference::whole;
 use source::{Diagnostic, Standard};
 use syntax::ast;
+pub use unsigned::is_unsigned;
 
 use crate::checker::{Checked, Checker};
 
@@ -39,6 +41,7 @@ impl<'a> Checker<'a> {
             ast::ExprKind::Component(base, name) => self.component(base, name, span),
             ast::ExprKind::Coindex(base, arguments) => self.coindex(base, arguments, span),
             ast::ExprKind::Integer { digits, kind } => self.integer_literal(digits, kind.as_deref(), span),
+            ast::ExprKind::Unsigned { digits, kind } => self.unsigned_literal(digits, kind.as_deref(), span),
             ast::ExprKind::Real { text, exponent, kind } => self.real_literal(text, *exponent, kind.as_deref(), span),
             ast::ExprKind::Complex(real, imaginary) => self.complex_literal(real, imaginary, span),
             ast::ExprKind::Logical { value, kind } => self.logical_literal(*value, kind.as_deref(), span),
@@ -208,5 +211,16 @@ impl<'a> Checker<'a> {
         let diagnostic =
             diagnostic.label(self.describe_value(second)).secondary(first.span, self.describe_value(first));
         Err(self.report(diagnostic))
+    }
+
+    /// Folds an operation whose overflow gfortran lets pass. It wraps, or is infinite, with a warning.
+    pub fn fold_leniently(&mut self, expr: Expr) -> Checked<Expr> {
+        let unchecked = fold::Options { range_check: false, ..self.fold_options };
+        let folded = fold::fold(&self.program, &self.fold_options, expr.clone()).or_else(|overflow| {
+            let wrapped = fold::fold(&self.program, &unchecked, expr)?;
+            self.warn_of(&source::lint::OVERFLOW, overflow);
+            Ok(wrapped)
+        });
+        self.lift(folded)
     }
 }

@@ -5,7 +5,7 @@ use source::{Diagnostic, Span};
 use syntax::ast::{self, BinaryOp, GenericKind, Ident, UnaryOp};
 
 use super::convert::common_numeric_type;
-use super::like;
+use super::{is_unsigned, like};
 use crate::checker::{Checked, Checker, Reported};
 use crate::symbol::generic_key;
 use crate::type_info::Ordinal;
@@ -61,9 +61,10 @@ impl<'a> Checker<'a> {
             return self.signed_literal(digits, kind.as_deref(), true, span);
         }
         let operand = self.expr(written)?;
+        let is_number = operand.ty.is_numeric() || is_unsigned(&operand);
         let (is_intrinsic, generic, kind): (_, _, fn(_) -> _) = match operator {
-            UnaryOp::Plus => (operand.ty.is_numeric(), GenericKind::Operator(BinaryOp::Add), ExprKind::Parentheses),
-            UnaryOp::Minus => (operand.ty.is_numeric(), GenericKind::Operator(BinaryOp::Subtract), ExprKind::Negate),
+            UnaryOp::Plus => (is_number, GenericKind::Operator(BinaryOp::Add), ExprKind::Parentheses),
+            UnaryOp::Minus => (is_number, GenericKind::Operator(BinaryOp::Subtract), ExprKind::Negate),
             UnaryOp::Not => (matches!(operand.ty, Type::Logical(_)), GenericKind::Not, ExprKind::Not),
         };
         if is_intrinsic {
@@ -94,6 +95,12 @@ impl<'a> Checker<'a> {
         let operator = operator_of(written);
         let ty = operand_type(operator, first.ty, second.ty);
         let ranks_agree = first.rank() == second.rank() || first.rank() == 0 || second.rank() == 0;
+        if is_unsigned(&first)
+            && is_unsigned(&second)
+            && operand_type(operator, Type::Integer(4), Type::Integer(4)).is_some()
+        {
+            return self.unsigned_operation(operator, first, second, span);
+        }
         if let Some(ty) = ty.filter(|_| ranks_agree) {
             return self.intrinsic_operation(operator, ty, first, second, span);
         }
@@ -127,7 +134,12 @@ impl<'a> Checker<'a> {
         let left = self.convert(left, ty)?;
         let right = if keeps_exponent { right } else { self.convert(right, ty)? };
         let ty = if let Operator::Compare(_) = operator { Type::Logical(self.defaults.logical) } else { ty };
-        self.fold(Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), ty, shape, length, span })
+        let may_overflow = matches!(operator, Operator::Multiply | Operator::Power)
+            && left.as_constant().is_some()
+            && right.as_constant().is_some();
+        let operation =
+            Expr { kind: ExprKind::Binary(operator, Box::new(left), Box::new(right)), ty, shape, length, span };
+        if may_overflow { self.fold_leniently(operation) } else { self.fold(operation) }
     }
 
     /// The meanings that a program's own definitions take precedence over.

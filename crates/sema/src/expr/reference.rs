@@ -69,9 +69,11 @@ impl<'a> Checker<'a> {
             return self.generic_function(ident, arguments, span);
         }
         if meaning.is_empty()
-            && let Some(step) = self.enumeration_step(ident, arguments, span)
+            && let Some(result) = self
+                .enumeration_step(ident, arguments, span)
+                .or_else(|| self.unsigned_only_function(&ident.name, arguments, span))
         {
-            return step;
+            return result;
         }
         let symbol = match meaning.symbol {
             None if is_substring_range(arguments) => Some(self.declare_implicitly(&ident.name, ident.span)),

@@ -56,6 +56,17 @@ const ENVIRONMENT: Constants = &[
     ("initial_team", 0), ("parent_team", 1), ("current_team", 2),
 ];
 
+const UNSIGNED_KINDS: Constants = &[("uint8", 1), ("uint16", 2), ("uint32", 4), ("uint64", 8)];
+
+#[rustfmt::skip]
+const C_UNSIGNED_KINDS: Constants = &[
+    ("c_unsigned", 4), ("c_unsigned_short", 2), ("c_unsigned_char", 1), ("c_unsigned_long", 8),
+    ("c_unsigned_long_long", 8), ("c_uintmax_t", 8), ("c_uint8_t", 1), ("c_uint16_t", 2), ("c_uint32_t", 4),
+    ("c_uint64_t", 8), ("c_uint128_t", 16), ("c_uint_least8_t", 1), ("c_uint_least16_t", 2), ("c_uint_least32_t", 4),
+    ("c_uint_least64_t", 8), ("c_uint_least128_t", 16), ("c_uint_fast8_t", 1), ("c_uint_fast16_t", 8),
+    ("c_uint_fast32_t", 8), ("c_uint_fast64_t", 8), ("c_uint_fast128_t", 16),
+];
+
 const KIND_LISTS: &[(&str, &[i128])] =
     &[("character_kinds", &[1, 4]), ("integer_kinds", &[1, 2, 4, 8, 16]), ("logical_kinds", &[1, 2, 4, 8, 16])];
 
@@ -138,7 +149,9 @@ impl Checker<'_> {
 
     fn provide(&mut self, module: ModuleId, name: &'static str, entity: Entity) {
         let since = if let Entity::Intrinsic(row) = entity { row.since } else { introduced_in(name) };
-        if !self.options.standard.allows(since) && since > Standard::F2003 && !self.options.all_intrinsics {
+        let is_too_new =
+            !self.options.standard.allows(since) && since > Standard::F2003 && !self.options.all_intrinsics;
+        if is_too_new || !self.options.unsigned && (name.starts_with("uint") || name.starts_with("c_u")) {
             self.current().access.insert(Name::new_static(name), Access::Private);
         }
         let symbol = self.add_symbol(&Name::new_static(name), Span::default(), State::Resolved(entity));
@@ -191,6 +204,7 @@ impl Checker<'_> {
 
     fn iso_c_binding(&mut self, module: ModuleId) {
         self.provide_constants(module, Type::Integer(self.defaults.integer), C_KINDS);
+        self.provide_constants(module, Type::Integer(self.defaults.integer), C_UNSIGNED_KINDS);
         self.provide_constants(module, Type::Integer(self.defaults.integer), &varying_c_kinds(&self.options.target.c));
         for &(name, code) in C_CHARACTERS {
             let value = ExprKind::Constant(Value::Character([code].into()));
@@ -212,6 +226,7 @@ impl Checker<'_> {
         self.provide_constants(module, integer, ENVIRONMENT);
         self.provide_constants(module, integer, &[("numeric_storage_size", 8 * i128::from(self.defaults.integer))]);
         self.provide_lists(module, integer, KIND_LISTS);
+        self.provide_constants(module, integer, UNSIGNED_KINDS);
         let real_kinds: Vec<_> = self.options.target.real_kinds.iter().map(|&kind| kind.into()).collect();
         self.provide_lists(module, integer, &[("real_kinds", &real_kinds)]);
         for &(name, builtin) in IMAGE_TYPES {

@@ -58,7 +58,7 @@ impl<'a> Checker<'a> {
 
     fn case_operand(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
         let value = self.value(written)?;
-        if self.ordinal(value.ty).is_some() { self.unwrap_ordinal(value) } else { Ok(value) }
+        if self.ordinal(value.ty).is_some() { self.unwrap_ordinal(value) } else { self.in_signed_order(value) }
     }
 
     /// `None` if no value of the selector's type is in the range.

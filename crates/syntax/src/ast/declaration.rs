@@ -117,6 +117,7 @@ pub enum IntrinsicType {
     DoubleComplex,
     Logical,
     Character,
+    Unsigned,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

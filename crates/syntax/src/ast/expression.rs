@@ -18,6 +18,11 @@ pub enum ExprKind {
         digits: Name,
         kind: Option<Box<Expr>>,
     },
+    /// `1u`, with `-funsigned`.
+    Unsigned {
+        digits: Name,
+        kind: Option<Box<Expr>>,
+    },
     /// `text` has no sign, and has `e` for whichever exponent letter was written: `1.5e-3`, `.5`, `1.`.
     Real {
         text: Name,

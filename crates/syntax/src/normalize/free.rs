@@ -38,7 +38,7 @@ impl Normalizer<'_, '_> {
         if self.state != State::Code {
             let message = "a continued character literal should resume with `&`";
             self.session.diagnostics.push(Diagnostic::warning(&lint::AMPERSAND, code.take(1).span(), message));
-        } else if !self.current().is_empty() {
+        } else if self.current().last().is_some_and(|last| !matches!(last, b'\'' | b'"') || code.bytes[0] != *last) {
             self.text.copy(b" ", code.origin - 1);
         }
         code

@@ -71,7 +71,12 @@ impl Parser<'_> {
         if !self.at_final_parentheses() {
             return fail(self.statement_span(), "a format must be enclosed in one pair of balanced parentheses");
         }
-        let text = self.statements.text[self.position..self.end].to_vec();
+        let text = &self.statements.text[self.position..self.end];
+        let text = if self.options.backslash {
+            super::literal::encode(&super::literal::replace_escapes(text))
+        } else {
+            text.to_vec()
+        };
         self.position = self.end;
         Ok(StmtKind::Format(text))
     }

@@ -31,6 +31,11 @@ impl Parser<'_> {
         let digits_end = self.after_digits(start);
         match (self.byte(digits_end), self.byte(digits_end + 1)) {
             (b'h', HOLLERITH) => return self.hollerith(digits_end + 1),
+            (b'u', _) if self.options.unsigned => {
+                let digits = self.take_text(digits_end);
+                self.move_to(digits_end + 1);
+                return Ok(ExprKind::Unsigned { digits, kind: self.kind_suffix(digits_end + 1)? });
+            }
             (b'_', quote) if is_quote(quote) => return self.character_with_kind(digits_end),
             _ => {}
         }
@@ -175,16 +180,12 @@ impl Parser<'_> {
             return ExprKind::Character { bytes, codes: None, kind };
         }
         let codes = replace_escapes(&bytes);
-        let encode = |&code: &u32| match (u8::try_from(code), char::from_u32(code)) {
-            (Err(_), Some(character)) => character.to_string().into_bytes(),
-            _ => vec![code as u8],
-        };
-        let bytes = codes.iter().flat_map(encode).collect();
+        let bytes = encode(&codes);
         ExprKind::Character { bytes, codes: codes.iter().any(|&code| code > 0xff).then(|| codes.into()), kind }
     }
 }
 
-fn replace_escapes(mut text: &[u8]) -> Vec<u32> {
+pub(super) fn replace_escapes(mut text: &[u8]) -> Vec<u32> {
     let mut codes = Vec::with_capacity(text.len());
     while let Some((&first, rest)) = text.split_first() {
         let (code, length) = if first == b'\\' { escape(rest) } else { None }.unwrap_or((first.into(), 0));
@@ -202,4 +203,13 @@ fn escape(text: &[u8]) -> Option<(u32, usize)> {
     }
     let digits = [2, 4, 8][memchr::memchr(letter, b"xuU")?];
     Some((u32::from_str_radix(str::from_utf8(text.get(1..=digits)?).ok()?, 16).ok()?, digits + 1))
+}
+
+/// A code beyond one byte is written in UTF-8.
+pub(super) fn encode(codes: &[u32]) -> Vec<u8> {
+    let encode = |&code: &u32| match (u8::try_from(code), char::from_u32(code)) {
+        (Err(_), Some(character)) => character.to_string().into_bytes(),
+        _ => vec![code as u8],
+    };
+    codes.iter().flat_map(encode).collect()
 }

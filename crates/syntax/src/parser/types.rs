@@ -13,6 +13,7 @@ const INTRINSIC_TYPES: &[(&str, IntrinsicType)] = &[
     ("complex", IntrinsicType::Complex),
     ("logical", IntrinsicType::Logical),
     ("character", IntrinsicType::Character),
+    ("unsigned", IntrinsicType::Unsigned),
 ];
 
 /// The attributes that are one keyword.

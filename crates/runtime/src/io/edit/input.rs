@@ -11,6 +11,8 @@ use crate::scalar::Scalar;
 pub enum Invalid {
     Syntax,
     Overflow,
+    /// A minus sign for an UNSIGNED.
+    Negative,
 }
 
 type Result<T = ()> = std::result::Result<T, Invalid>;
@@ -63,6 +65,16 @@ pub fn integer_value(text: &[u8], huge: i128) -> Result<i128> {
 
 pub fn integer(text: &[u8], item: Scalar) -> Result {
     integer_value(text, item.huge()).map(|value| item.set_integer(value))
+}
+
+pub fn unsigned(text: &[u8], item: Scalar) -> Result {
+    let (negative, digits) = split_sign(text);
+    match magnitude(digits, 10)? {
+        _ if negative && crate::program::options().pedantic => return Err(Invalid::Negative),
+        value if value > item.unsigned_huge() => return Err(Invalid::Overflow),
+        value => item.set_integer(if negative { value.wrapping_neg() } else { value } as i128),
+    }
+    Ok(())
 }
 
 /// B, O or Z editing of an item of any type.

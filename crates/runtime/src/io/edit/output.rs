@@ -41,6 +41,11 @@ pub fn integer(unit: &mut Unit, value: i128, width: usize, least: usize) -> Resu
     number(unit, sign, &digits[digits.len() - count..], width, least)
 }
 
+pub fn unsigned(unit: &mut Unit, item: Scalar, width: usize, least: usize) -> Result {
+    let digits = item.unsigned().to_string();
+    number(unit, unit.modes.sign_of(false), digits.trim_start_matches('0').as_bytes(), width, least)
+}
+
 /// B, O or Z editing of an item of any type.
 pub fn bits(unit: &mut Unit, item: Scalar, code: Code, width: usize, least: usize) -> Result {
     let size = if item.ty.category == Category::Real { item.ty.kind.into() } else { item.ty.size };

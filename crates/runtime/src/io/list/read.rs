@@ -161,6 +161,7 @@ impl Reader {
             (Token::Null, _) => {}
             (Token::Plain(range), Category::Character) => unit.record.copy_to(range.clone(), item),
             (Token::Plain(range), Category::Integer) => input::integer(&unit.record.bytes[range.clone()], item)?,
+            (Token::Plain(range), Category::Unsigned) => input::unsigned(&unit.record.bytes[range.clone()], item)?,
             (Token::Plain(range), Category::Real) => input::real(&unit.record.bytes[range.clone()], item, None, modes)?,
             (Token::Plain(range), Category::Logical) => input::logical(&unit.record.bytes[range.clone()], item)?,
             (Token::Quoted(text), Category::Character) => item.set_characters(text.iter().copied()),
@@ -177,7 +178,13 @@ impl Reader {
         let item = self.items;
         Code::ReadValue.because(match (category, invalid) {
             (Category::Integer, Invalid::Overflow) => format!("Integer overflow while reading item {item}"),
-            (Category::Integer, _) => format!("Bad integer for item {item} in list input"),
+            (Category::Unsigned, Invalid::Overflow) => {
+                format!("Unsigned integer overflow while reading item {item} of list input")
+            }
+            (Category::Unsigned, Invalid::Negative) => {
+                format!("Negative sign for unsigned integer in item {item} of list input")
+            }
+            (Category::Integer | Category::Unsigned, _) => format!("Bad integer for item {item} in list input"),
             (Category::Logical, _) => format!("Bad logical value while reading item {item}"),
             (Category::Real, _) => format!("Bad real number in item {item} of list input"),
             (Category::Complex, _) => format!("Bad complex value in item {item} of list input"),

@@ -50,6 +50,7 @@ pub fn value(unit: &mut Unit, item: Scalar, padded: bool) -> Result {
     match item.ty.category {
         Category::Real => real_output::listed(unit, item, padded, false),
         Category::Logical => output::logical(unit, item, 1),
+        Category::Unsigned => output::unsigned(unit, item, if padded { width(item) } else { 0 }, 1),
         Category::Complex => complex(unit, item, padded),
         _ => output::integer(unit, item.integer(), if padded { width(item) } else { 0 }, 1),
     }
