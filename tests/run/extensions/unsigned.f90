@@ -10,7 +10,7 @@ program unsigned_integers
   a = 200u
   b = 100u
   if (a + b /= 44u .or. 200u_1 + 100u_1 /= 44u) error stop 1
-  if (b - a /= 156u .or. -b /= 156u .or. a * a /= 64u .or. 3u_1**6u /= 217u) error stop 2
+  if (b - a /= 156u .or. -b /= 156u .or. a * a /= 64u .or. 3u_1**6u_1 /= 217u) error stop 2
   if (a / b /= 2u .or. mod(a, 7u_1) /= 4u .or. mod(200u_1, 7u_1) /= 4u) error stop 3
   if (a < b .or. 200u_1 < 100u_1 .or. max(a, b) /= 200u) error stop 4
   if (3u_1**a /= 3u_1**200u_1) error stop 13
