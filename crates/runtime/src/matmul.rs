@@ -3,7 +3,6 @@
 use std::ops::{Add, Mul};
 
 use abi::descriptor::{Category, Dimension};
-use matrixmultiply::CGemmOption::Standard;
 
 use crate::array::{self, Array};
 use crate::scalar::{elements, elements_mut};
@@ -17,24 +16,43 @@ trait Element: Copy + Default + Add<Output = Self> + Mul<Output = Self> {
 struct Complex<T>(T, T);
 
 macro_rules! elements {
-    ($real:ty, $real_kernel:ident, $complex_kernel:ident) => {
-        impl Element for $real {
-            unsafe fn packed_product(c: Matrix<Self>, a: Matrix<Self>, b: Matrix<Self>) {
-                matrixmultiply::$real_kernel(
-                    a.rows, a.columns, b.columns, 1.0, a.base, a.down, a.across, b.base, b.down, b.across, 0.0, c.base,
-                    c.down, c.across,
+    ($real:ty, $kernel:ident) => {
+        impl Matrix<$real> {
+            /// `self = sign * a * b + kept * self`
+            unsafe fn accumulate(self, kept: $real, sign: $real, a: Self, b: Self) {
+                matrixmultiply::$kernel(
+                    a.rows,
+                    a.columns,
+                    b.columns,
+                    sign,
+                    a.base,
+                    a.down,
+                    a.across,
+                    b.base,
+                    b.down,
+                    b.across,
+                    kept,
+                    self.base,
+                    self.down,
+                    self.across,
                 );
             }
         }
 
+        impl Element for $real {
+            unsafe fn packed_product(result: Matrix<Self>, left: Matrix<Self>, right: Matrix<Self>) {
+                result.accumulate(0.0, 1.0, left, right);
+            }
+        }
+
+        /// Four real products are twice as fast as the crate's complex kernel.
         impl Element for Complex<$real> {
-            unsafe fn packed_product(c: Matrix<Self>, a: Matrix<Self>, b: Matrix<Self>) {
-                let (one, zero, left, right, result) =
-                    ([1.0, 0.0], [0.0; 2], a.base.cast(), b.base.cast(), c.base.cast());
-                matrixmultiply::$complex_kernel(
-                    Standard, Standard, a.rows, a.columns, b.columns, one, left, a.down, a.across, right, b.down,
-                    b.across, zero, result, c.down, c.across,
-                );
+            unsafe fn packed_product(result: Matrix<Self>, left: Matrix<Self>, right: Matrix<Self>) {
+                let [[real, imaginary], [a, b], [c, d]] = [result, left, right].map(Matrix::parts);
+                real.accumulate(0.0, 1.0, a, c);
+                real.accumulate(1.0, -1.0, b, d);
+                imaginary.accumulate(0.0, 1.0, a, d);
+                imaginary.accumulate(1.0, 1.0, b, c);
             }
         }
 
@@ -56,8 +74,8 @@ macro_rules! elements {
     };
 }
 
-elements!(f32, sgemm, cgemm);
-elements!(f64, dgemm, zgemm);
+elements!(f32, sgemm);
+elements!(f64, dgemm);
 
 /// Strides are in elements.
 #[derive(Clone, Copy)]
@@ -92,6 +110,19 @@ impl<T: Element> Matrix<T> {
     #[inline(always)]
     fn at(self, row: usize, column: usize) -> *mut T {
         self.base.wrapping_offset(row as isize * self.down + column as isize * self.across)
+    }
+}
+
+impl<T> Matrix<Complex<T>> {
+    fn parts(self) -> [Matrix<T>; 2] {
+        let Matrix { base, rows, columns, down, across } = self;
+        [0, 1].map(|part| Matrix {
+            base: base.cast::<T>().wrapping_add(part),
+            rows,
+            columns,
+            down: 2 * down,
+            across: 2 * across,
+        })
     }
 }
 

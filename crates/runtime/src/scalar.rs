@@ -109,6 +109,14 @@ impl Scalar {
         })
     }
 
+    pub fn find(self, character: u8) -> Option<usize> {
+        if self.is_wide() {
+            self.characters().position(|code| code == character.into())
+        } else {
+            memchr::memchr(character, self.bytes())
+        }
+    }
+
     /// Assigns, with blank padding. A character that the kind cannot hold becomes `?`.
     pub fn set_characters(self, characters: impl Iterator<Item = u32>) {
         let padded = characters.chain(std::iter::repeat(b' '.into()));

@@ -14,6 +14,10 @@ pub trait Character: Copy + Ord + From<u8> + Into<u32> {
         length_without_blanks(string)
     }
 
+    fn find_string(string: &[Self], part: &[Self], back: bool) -> Option<usize> {
+        index(string, part, back)
+    }
+
     fn find(self, string: &[Self], back: bool) -> Option<usize> {
         search(string, back, |character| character == self)
     }
@@ -35,6 +39,15 @@ impl Character for u8 {
             string = rest;
         }
         length_without_blanks(string)
+    }
+
+    /// Preparing a proper search pays only in a long string.
+    fn find_string(string: &[u8], part: &[u8], back: bool) -> Option<usize> {
+        match (string.len(), back) {
+            (..512, _) => index(string, part, back),
+            (_, false) => memchr::memmem::find(string, part),
+            (_, true) => memchr::memmem::rfind(string, part),
+        }
     }
 
     fn find(self, string: &[u8], back: bool) -> Option<usize> {
@@ -129,7 +142,7 @@ macro_rules! for_kind {
             }
 
             fn $index(string: *const $C, length: i64, part: *const $C, part_length: i64, back: i32) -> i64 {
-                position(index(elements(string, length), elements(part, part_length), back != 0))
+                position(<$C>::find_string(elements(string, length), elements(part, part_length), back != 0))
             }
 
             fn $scan(string: *const $C, length: i64, set: *const $C, set_length: i64, back: i32) -> i64 {

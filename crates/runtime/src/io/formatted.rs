@@ -312,7 +312,8 @@ fn read_value(unit: &Unit, field: Range<usize>, padding: usize, item: Scalar, ed
         _ => input::real(text, item, edit.digits.or(Some(0)), unit.modes),
     };
     let text = input::skip_blanks(&unit.record.bytes[field]);
-    // Few fields have blanks after their first character, so try without looking for them.
+    let text = if unit.modes.blank == Blank::Null { text.trim_ascii_end() } else { text };
+    // Few fields have blanks within them, so try without looking for them.
     let pads_with_zeros = padding > 0 && unit.modes.blank == Blank::Zero && item.ty.category == Category::Integer;
     let converted = if pads_with_zeros { Err(Invalid::Syntax) } else { convert(text) }.or_else(|_| {
         let zeros = unit.modes.blank == Blank::Zero && !text.iter().any(|byte| b"nN".contains(byte));

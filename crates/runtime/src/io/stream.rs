@@ -124,36 +124,42 @@ impl Stream {
         flushed
     }
 
-    fn move_descriptor(&mut self, offset: u64) -> Result {
-        if offset != self.offset && unsafe { libc::lseek(self.descriptor, offset as i64, libc::SEEK_SET) } < 0 {
-            // Rewinding a terminal or a pipe does nothing.
-            if errno() != libc::ESPIPE || offset != 0 {
+    /// Calls `read` or `write` at an offset, or else `pread` or `pwrite`, which save a seek.
+    fn transfer_at(&mut self, offset: u64, mut call: impl FnMut(Option<i64>) -> isize) -> Result<usize> {
+        if offset != self.offset {
+            if self.regular && self.descriptor > libc::STDERR_FILENO {
+                return retry(|| call(Some(offset as i64)));
+            }
+            if unsafe { libc::lseek(self.descriptor, offset as i64, libc::SEEK_SET) } < 0 {
                 return Err(error::system());
             }
+            self.offset = offset;
         }
-        self.offset = offset;
-        Ok(())
+        retry(|| call(None)).inspect(|&count| self.offset += count as u64)
     }
 
-    fn write_through(&mut self, offset: u64, mut data: &[u8]) -> Result {
-        self.move_descriptor(offset)?;
+    fn write_through(&mut self, mut offset: u64, mut data: &[u8]) -> Result {
+        let descriptor = self.descriptor;
         while !data.is_empty() {
-            let count = retry(|| unsafe { libc::write(self.descriptor, data.as_ptr().cast(), data.len()) })?;
+            let count = self.transfer_at(offset, |at| match at {
+                Some(at) => unsafe { libc::pwrite(descriptor, data.as_ptr().cast(), data.len(), at) },
+                None => unsafe { libc::write(descriptor, data.as_ptr().cast(), data.len()) },
+            })?;
             if count == 0 {
                 return Err(error::system_error(libc::ENOSPC));
             }
-            self.offset += count as u64;
-            data = &data[count..];
+            (offset, data) = (offset + count as u64, &data[count..]);
+            self.stored_size = self.stored_size.max(offset);
         }
-        self.stored_size = self.stored_size.max(self.offset);
         Ok(())
     }
 
     fn read_through(&mut self, data: &mut [u8]) -> Result<usize> {
-        self.move_descriptor(self.start)?;
-        let count = retry(|| unsafe { libc::read(self.descriptor, data.as_mut_ptr().cast(), data.len()) })?;
-        self.offset += count as u64;
-        Ok(count)
+        let descriptor = self.descriptor;
+        self.transfer_at(self.start, |at| match at {
+            Some(at) => unsafe { libc::pread(descriptor, data.as_mut_ptr().cast(), data.len(), at) },
+            None => unsafe { libc::read(descriptor, data.as_mut_ptr().cast(), data.len()) },
+        })
     }
 
     /// Output that cannot be written is reported once, and dropped.

@@ -2,6 +2,7 @@
 
 use abi::format::Round;
 use num_bigint::BigUint;
+use smallvec::SmallVec;
 
 use super::powers::Product;
 use super::{Real, is_to_nearest};
@@ -14,7 +15,7 @@ const EXPONENT_LIMIT: i64 = 5000;
 pub struct DecimalBuilder {
     leading: u64,
     /// The digits that did not fit.
-    rest: Vec<u8>,
+    rest: SmallVec<[u8; 24]>,
 }
 
 impl DecimalBuilder {
@@ -50,21 +51,14 @@ impl DecimalBuilder {
         if self.leading == 0 {
             return Real::finite(negative, 0, 0);
         }
-        self.fast(negative, power, kind, round).unwrap_or_else(|| self.exact(negative, power))
-    }
-
-    #[inline(always)]
-    fn fast(&self, negative: bool, power: i64, kind: u8, round: Round) -> Option<Real> {
-        // A subnormal result has fewer bits, so it is left to the exact path.
-        let least_power = if kind == 4 { -37 } else { -307 };
-        if kind > 10 || power < least_power || !self.rest.is_empty() {
-            return None;
-        }
-        let product = Product::new(self.leading, power.try_into().ok()?)?;
-        let discarded = 128 - product.mantissa.leading_zeros() - Real::precision(kind);
-        product
-            .settles(discarded, || is_to_nearest(round))
-            .then(|| Real::finite(negative, product.mantissa, product.exponent))
+        let approximate = |digits| fast(negative, digits, power + self.rest.len() as i64, kind, round);
+        // With more digits, the value lies between two that have few enough. Usually both round the same way.
+        let agrees = |low: &Real| {
+            approximate(self.leading + 1).is_some_and(|high| high.encode(kind, round) == low.encode(kind, round))
+        };
+        approximate(self.leading)
+            .filter(|low| self.rest.is_empty() || agrees(low))
+            .unwrap_or_else(|| self.exact(negative, power))
     }
 
     #[cold]
@@ -80,6 +74,20 @@ impl DecimalBuilder {
         let mantissa = u128::try_from(&quotient).expect("the quotient has at most 127 bits");
         Real::finite(negative, mantissa | u128::from(quotient * denominator != numerator), -shift as i32)
     }
+}
+
+#[inline(always)]
+fn fast(negative: bool, digits: u64, power: i64, kind: u8, round: Round) -> Option<Real> {
+    // A subnormal result has fewer bits, so it is left to the exact path.
+    let least_power = if kind == 4 { -37 } else { -307 };
+    if kind > 10 || power < least_power {
+        return None;
+    }
+    let product = Product::new(digits, power.try_into().ok()?)?;
+    let discarded = 128 - product.mantissa.leading_zeros() - Real::precision(kind);
+    product
+        .settles(discarded, || is_to_nearest(round))
+        .then(|| Real::finite(negative, product.mantissa, product.exponent))
 }
 
 /// The value of eight characters, if all are digits. Each step joins neighbouring groups.

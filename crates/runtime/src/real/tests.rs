@@ -43,7 +43,7 @@ fn builder(digits: &[u8]) -> DecimalBuilder {
 fn output_to_nearest_matches_the_standard_library() {
     let mut random = Generator(1);
     for _ in 0..CASES {
-        let (value, count) = (random.double(), random.below(22) + 1);
+        let (value, count) = (random.double(), random.below(40) + 1);
         let expected = format!("{value:.*e}", count as usize - 1).replace('.', "");
         let (digits, exponent) = expected.split_once('e').unwrap();
         let expected = (digits.trim_end_matches('0').to_owned(), exponent.parse::<i32>().unwrap() + 1);

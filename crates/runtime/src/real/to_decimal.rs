@@ -81,18 +81,15 @@ impl Decimal {
         Some(Decimal { short, short_length, long: Vec::new(), exponent })
     }
 
-    /// Makes every digit, and then rounds.
+    /// Makes exact digits, and then rounds.
     #[cold]
     pub(super) fn exact(value: Real, precision: Precision, round: Round) -> Decimal {
-        let zeros = value.mantissa.trailing_zeros();
-        let (mantissa, power) = (BigUint::from(value.mantissa >> zeros), value.exponent + zeros as i32);
-        let whole = if power >= 0 { mantissa << power } else { mantissa * BigUint::from(5u8).pow(-power as u32) };
-        let mut digits = whole.to_radix_be(10);
-        let mut exponent = digits.len() as i32 + power.min(0);
-        let kept = match precision {
+        let kept = |exponent: i32| match precision {
             Precision::Significant(count) => count,
             Precision::Places(places) => exponent.saturating_add(places),
         };
+        let (mut digits, mut exponent) = fixed_point_digits(value, kept).unwrap_or_else(|| all_digits(value));
+        let kept = kept(exponent);
         if kept < digits.len() as i32 {
             let tail = match usize::try_from(kept) {
                 Ok(kept) => Tail::new(digits[kept], 5, digits[kept + 1..].iter().any(|&digit| digit != 0)),
@@ -110,6 +107,40 @@ impl Decimal {
         digits.iter_mut().for_each(|digit| *digit += b'0');
         Decimal { exponent: if digits.is_empty() { 0 } else { exponent }, long: digits, ..Decimal::default() }
     }
+}
+
+/// Every digit, as a number, and the exponent of a [`Decimal`].
+fn all_digits(value: Real) -> (Vec<u8>, i32) {
+    let zeros = value.mantissa.trailing_zeros();
+    let (mantissa, power) = (BigUint::from(value.mantissa >> zeros), value.exponent + zeros as i32);
+    let whole = if power >= 0 { mantissa << power } else { mantissa * BigUint::from(5u8).pow(-power as u32) };
+    let digits = whole.to_radix_be(10);
+    let exponent = digits.len() as i32 + power.min(0);
+    (digits, exponent)
+}
+
+/// As [`all_digits`], for a value that fits 64 bits before the point and 128 after it. Past those that are `kept` for
+/// the exponent and one more, a last digit only says whether any other is not zero.
+fn fixed_point_digits(value: Real, kept: impl Fn(i32) -> i32) -> Option<(Vec<u8>, i32)> {
+    const GROUP: usize = 19;
+    let bits = u32::try_from(-value.exponent).ok().filter(|bits| (1..=128).contains(bits))?;
+    let (whole, mut fraction) = ((value.mantissa >> (bits - 1) >> 1).try_into().ok()?, value.mantissa << (128 - bits));
+    let (mut digits, mut buffer) = (Vec::with_capacity(64), [0; 24]);
+    let mut append = |digits: &mut Vec<u8>, group: u64| {
+        let significant = write_digits(group, &mut buffer);
+        let count = if digits.is_empty() { significant } else { GROUP };
+        digits.extend(buffer[buffer.len() - count..].iter().map(|digit| digit - b'0'));
+        count as i32
+    };
+    let mut exponent = append(&mut digits, whole);
+    while fraction != 0 && (digits.is_empty() || digits.len() as i32 <= kept(exponent)) {
+        let low = (fraction as u64 as u128) * u128::from(TENS[GROUP]);
+        let high = (fraction >> 64) * u128::from(TENS[GROUP]) + (low >> 64);
+        fraction = high << 64 | low as u64 as u128;
+        exponent -= GROUP as i32 - append(&mut digits, (high >> 64) as u64);
+    }
+    digits.push((fraction != 0).into());
+    Some((digits, exponent))
 }
 
 /// Eight digits at once, each step halving the groups that share the word.

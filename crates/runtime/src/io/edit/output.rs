@@ -2,6 +2,7 @@
 
 use abi::descriptor::Category;
 use abi::format::Code;
+use smallvec::SmallVec;
 
 use crate::io::error::Result;
 use crate::io::unit::Unit;
@@ -50,10 +51,10 @@ pub fn unsigned(unit: &mut Unit, item: Scalar, width: usize, least: usize) -> Re
 pub fn bits(unit: &mut Unit, item: Scalar, code: Code, width: usize, least: usize) -> Result {
     let size = if item.ty.category == Category::Real { item.ty.kind.into() } else { item.ty.size };
     let (bytes, step) = (&item.bytes()[..size], super::bits_per_digit(code));
-    let bit = |index: usize| bytes.get(index / 8).map_or(0, |byte| byte >> (index % 8) & 1);
-    let digit = |low: usize| (low..low + step).rev().fold(0, |value, index| value << 1 | bit(index));
-    let digits = (0..8 * size).step_by(step).rev().map(digit).skip_while(|&digit| digit == 0);
-    let digits: Vec<_> = digits.map(|digit| b"0123456789ABCDEF"[usize::from(digit)]).collect();
+    let byte = |index: usize| usize::from(bytes.get(index).copied().unwrap_or(0));
+    let digit = |low: usize| (byte(low / 8) | byte(low / 8 + 1) << 8) >> (low % 8) & ((1 << step) - 1);
+    let digits = (0..(8 * size).div_ceil(step)).rev().map(|index| digit(index * step)).skip_while(|&digit| digit == 0);
+    let digits: SmallVec<[u8; 64]> = digits.map(|digit| b"0123456789ABCDEF"[digit]).collect();
     number(unit, None, &digits, width, least)
 }
 

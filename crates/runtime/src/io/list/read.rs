@@ -18,7 +18,10 @@ enum Token {
     Null,
     /// In the current record.
     Plain(Range<usize>),
-    Quoted(Vec<u32>),
+    /// The inside of a delimited string, in the current record.
+    Quoted(Range<usize>),
+    /// A delimited string that is not in one piece.
+    Joined(Vec<u32>),
     Complex(Box<[Vec<u8>; 2]>),
 }
 
@@ -117,7 +120,7 @@ impl Reader {
     #[inline(always)]
     fn token(&self, unit: &mut Unit, category: Category) -> Result<Token> {
         let token = match (unit.record.rest().first(), category) {
-            (Some(&quote @ (b'\'' | b'"')), Category::Character) => Token::Quoted(quoted(unit, quote)?),
+            (Some(&quote @ (b'\'' | b'"')), Category::Character) => quoted(unit, quote)?,
             (Some(b'('), Category::Complex) => {
                 Token::Complex(Box::new([self.part(unit, unit.modes.separator())?, self.part(unit, b')')?]))
             }
@@ -159,12 +162,14 @@ impl Reader {
         let modes = crate::io::modes::Modes { scale: 0, ..unit.modes };
         match (&self.token, item.ty.category) {
             (Token::Null, _) => {}
-            (Token::Plain(range), Category::Character) => unit.record.copy_to(range.clone(), item),
+            (Token::Plain(range) | Token::Quoted(range), Category::Character) => {
+                unit.record.copy_to(range.clone(), item)
+            }
             (Token::Plain(range), Category::Integer) => input::integer(&unit.record.bytes[range.clone()], item)?,
             (Token::Plain(range), Category::Unsigned) => input::unsigned(&unit.record.bytes[range.clone()], item)?,
             (Token::Plain(range), Category::Real) => input::real(&unit.record.bytes[range.clone()], item, None, modes)?,
             (Token::Plain(range), Category::Logical) => input::logical(&unit.record.bytes[range.clone()], item)?,
-            (Token::Quoted(text), Category::Character) => item.set_characters(text.iter().copied()),
+            (Token::Joined(text), Category::Character) => item.set_characters(text.iter().copied()),
             (Token::Complex(texts), Category::Complex) => {
                 texts.iter().zip(item.parts()).try_for_each(|(text, part)| input::real(text, part, None, modes))?;
             }
@@ -198,9 +203,16 @@ impl Reader {
 }
 
 /// A delimited string, which may go on through several records.
-fn quoted(unit: &mut Unit, quote: u8) -> Result<Vec<u32>> {
-    let mut text = Vec::new();
+fn quoted(unit: &mut Unit, quote: u8) -> Result<Token> {
     unit.record.position += 1;
+    let (start, rest) = (unit.record.position, unit.record.rest());
+    if let Some(length) = memchr::memchr(quote, rest)
+        && rest.get(length + 1) != Some(&quote)
+    {
+        unit.record.position += length + 1;
+        return Ok(Token::Quoted(start..start + length));
+    }
+    let mut text = Vec::new();
     loop {
         let record = &mut unit.record;
         match *record.rest() {
@@ -212,7 +224,7 @@ fn quoted(unit: &mut Unit, quote: u8) -> Result<Vec<u32>> {
             [first, ..] => {
                 record.position += 1;
                 if first == quote {
-                    return Ok(text);
+                    return Ok(Token::Joined(text));
                 }
                 text.push(record.character(record.position - 1));
             }

@@ -76,13 +76,17 @@ pub fn characters(unit: &mut Unit, item: Scalar, delimiter: Option<u8>) -> Resul
     let put_delimiters =
         |unit: &mut Unit, count| make_room(unit, count).and_then(|()| unit.put(&[delimiter; 2][..count]));
     put_delimiters(unit, 1)?;
-    for (index, code) in item.characters().enumerate() {
-        if code == delimiter.into() {
-            put_delimiters(unit, 2)?;
+    let mut rest = item;
+    while rest.length() > 0 {
+        make_room(unit, 1)?;
+        let room = unit.record.limit.saturating_sub(unit.record.position).clamp(1, rest.length());
+        let plain = rest.substring(0, room).find(delimiter).unwrap_or(room);
+        if plain == 0 {
+            put_delimiters(unit, 2)?
         } else {
-            make_room(unit, 1)?;
-            unit.put_characters(item.substring(index, 1))?;
+            unit.put_characters(rest.substring(0, plain))?
         }
+        rest = rest.substring(plain.max(1), rest.length() - plain.max(1));
     }
     put_delimiters(unit, 1)
 }

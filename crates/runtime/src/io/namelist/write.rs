@@ -75,17 +75,20 @@ fn subscripts(object: &Object, mut index: i64) -> String {
     if subscripts.is_empty() { String::new() } else { format!("({})", subscripts.join(",")) }
 }
 
-/// The bytes that hold the value, without the padding of the x87 format.
-fn significant<'a>(item: Scalar) -> impl Iterator<Item = &'a [u8]> {
-    let (stride, size) = if item.ty.kind == 10 { (16, 10) } else { (usize::MAX, item.ty.size) };
-    item.bytes().chunks(stride).map(move |part| &part[..size])
+/// Without regard to the padding of the x87 format.
+fn is_same(left: Scalar, right: Scalar) -> bool {
+    let same_part = |(left, right): (&[u8], &[u8])| left[..10] == right[..10];
+    if left.ty.kind == 10 {
+        left.bytes().chunks(16).zip(right.bytes().chunks(16)).all(same_part)
+    } else {
+        left.bytes() == right.bytes()
+    }
 }
 
 fn write_values(unit: &mut Unit, values: impl Iterator<Item = Scalar>) -> Result {
     let mut values = values.peekable();
     while let Some(item) = values.next() {
-        let repeats =
-            1 + std::iter::from_fn(|| values.next_if(|&next| significant(next).eq(significant(item)))).count();
+        let repeats = 1 + std::iter::from_fn(|| values.next_if(|&next| is_same(next, item))).count();
         let count = if repeats > 1 { format!(" {repeats}*") } else { String::new() };
         let is_text = item.ty.category == Category::Character;
         let width = if is_text { 1 } else { list::width(item) };
