@@ -3,7 +3,7 @@
 use abi::descriptor as field;
 use hir::{Allocate, Allocation, Length, Model, Status, Type};
 use ir::array::Purpose;
-use ir::{Expr, Place, Stmt, Ty};
+use ir::{Expr, Place, Relation, Stmt, Ty};
 
 use crate::Lowerer;
 use crate::array::Array;
@@ -175,8 +175,12 @@ impl<'a> Lowerer<'a> {
     }
 
     fn first_value(&mut self, holder: &Holder<'a>, view: &View<'a>, model: &'a Model, array: Option<&Array<'a>>) {
-        if let (Model::Source(_), Some(source)) = (model, array) {
-            self.check_conformance(&view.shape(), &source.shape);
+        if let (Model::Source(expr), Some(source)) = (model, array) {
+            self.check_shape(expr, &source.shape, &view.shape());
+            if view.ty().is_character() {
+                let message = "Unequal character lengths ({}/{}) in ALLOCATE with SOURCE=";
+                self.check_bound(view.length(), Relation::Equal, source.element.length(), message);
+            }
             return self.initialize_from(view, source);
         }
         self.initialize(view);

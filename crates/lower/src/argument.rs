@@ -72,7 +72,7 @@ impl<'a> Lowerer<'a> {
             (hir::Argument::Reference(expr), _) => {
                 return Actual { length: None, ..self.data_actual(procedure, None, expr, Passing::Address) };
             }
-            (hir::Argument::Expr(expr), _) if expr.ty == Type::Procedure => self.procedure_actual(expr),
+            (hir::Argument::Expr(expr), _) if expr.ty == Type::Procedure => self.procedure_actual(expr, is_optional),
             (hir::Argument::Expr(expr), _) => match passing {
                 Passing::Value(ty) => self.value_actual(expr, ty, is_optional),
                 Passing::Address | Passing::Descriptor => self.data_actual(procedure, dummy, expr, passing),
@@ -97,24 +97,27 @@ impl<'a> Lowerer<'a> {
         Actual { presence_flag: Some(Expr::bool(false)), ..Actual::new(value) }
     }
 
-    fn procedure_actual(&mut self, expr: &'a hir::Expr) -> Actual<'a> {
+    fn procedure_actual(&mut self, expr: &'a hir::Expr, is_optional: bool) -> Actual<'a> {
         let interface = match expr.kind {
             ExprKind::Procedure(id) => Some(id),
             _ => self.program.whole_object(expr).and_then(|object| object.interface),
         };
         let passed_on = expr.base_variable().and_then(|id| self.function.bindings.get(&id)?.result_length.clone());
         let length = passed_on.or(interface.and_then(|interface| self.result_length_of(interface)).map(Expr::index));
-        Actual { length, ..Actual::new(self.held(expr)) }
+        let operand = self.operand(expr);
+        if !is_optional {
+            self.check_is_set(expr, &operand, "actual argument ");
+        }
+        let address = self.scalar_of(operand);
+        Actual { length, ..Actual::new(self.hold(address)) }
     }
 
     /// Whether an actual argument is present, if that can vary: it is an optional dummy, or it is a pointer or an
     /// allocatable, which counts as absent when it is not set. `operand` is what it evaluated to.
     pub fn presence(&mut self, expr: &'a hir::Expr, operand: &Operand<'a>) -> Option<Expr> {
-        let is_indirect =
-            || expr.base_variable().is_some() && self.program.whole_object(expr).is_some_and(Object::is_indirect);
         let presence = match operand {
             Operand::Holder(holder) => holder.is_set(),
-            _ if self.is_substituted(expr) && is_indirect() => {
+            _ if self.is_substituted(expr) && self.is_indirect_variable(expr) => {
                 let Operand::Holder(holder) = self.compute(expr) else { return None };
                 holder.is_set()
             }
@@ -125,6 +128,9 @@ impl<'a> Lowerer<'a> {
 
     fn value_actual(&mut self, expr: &'a hir::Expr, ty: Ty, is_optional: bool) -> Actual<'a> {
         let operand = self.operand(expr);
+        if !is_optional {
+            self.check_is_set(expr, &operand, "actual argument ");
+        }
         let presence = is_optional.then(|| self.presence(expr, &operand)).flatten().unwrap_or(Expr::bool(true));
         let load = |this: &mut Self| {
             if fits_register(expr.ty) {
@@ -152,6 +158,9 @@ impl<'a> Lowerer<'a> {
             _ => self.operand(expr),
         };
         let may_be_absent = dummy.is_none_or(|dummy| dummy.has(Attributes::OPTIONAL));
+        if !may_be_absent || dummy.is_none() {
+            self.check_is_set(expr, &operand, "actual argument ");
+        }
         let presence = may_be_absent.then(|| self.presence(expr, &operand)).flatten();
         let view = self.view_of(operand, expr.ty);
         let mut view = self.pin(view);

@@ -105,7 +105,7 @@ impl<'a> Lowerer<'a> {
             return self.uniform(expr.ty, shape.into_iter().map(Expr::index).collect(), value);
         }
         if expr.rank() == 0 || self.is_substituted(expr) || !self.is_array_operation(expr) {
-            return self.view(expr).into();
+            return self.data_view(expr).into();
         }
         match &expr.kind {
             ExprKind::Array(constructor) => self.array_constructor(expr, constructor),
@@ -124,18 +124,16 @@ impl<'a> Lowerer<'a> {
     pub fn elemental_operands(
         &mut self,
         operands: Vec<&'a hir::Expr>,
+        is_call: bool,
         mut evaluate: impl FnMut(&mut Self, &'a hir::Expr) -> Array<'a>,
     ) -> (Vec<(&'a hir::Expr, Array<'a>)>, Vec<Expr>) {
         let mut arrays = Vec::new();
         for operand in operands {
             // What may be absent cannot be read here, and has no shape to give.
-            let may_be_absent = self.is_optional_dummy(operand);
-            let is_indirect_scalar = operand.rank() == 0
-                && operand.base_variable().is_some()
-                && self.program.whole_object(operand).is_some_and(hir::Object::is_indirect);
+            let may_be_absent = self.is_optional_dummy(operand) || is_call && self.is_indirect_variable(operand);
             let array = match operand.kind {
                 ExprKind::Null => continue,
-                _ if may_be_absent || is_indirect_scalar => self.view(operand).into(),
+                _ if may_be_absent => self.view(operand).into(),
                 _ => evaluate(self, operand),
             };
             arrays.push((operand, array, may_be_absent));
@@ -144,20 +142,16 @@ impl<'a> Lowerer<'a> {
         let known = |array: &Array| array.shape.iter().filter(|extent| extent.as_int().is_none()).count();
         let best = shaped().min_by_key(|(_, array, may_be_absent)| (*may_be_absent, known(array)));
         let shape = best.map(|(_, array, _)| array.shape.clone()).unwrap_or_default();
-        let others: Vec<_> =
-            shaped().filter(|(.., may_be_absent)| !may_be_absent).map(|(_, array, _)| array.shape.clone()).collect();
-        others.iter().for_each(|other| self.check_conformance(&shape, other));
-        (arrays.into_iter().map(|(operand, array, _)| (operand, array)).collect(), shape)
-    }
-
-    pub fn check_conformance(&mut self, shape: &[Expr], other: &[Expr]) {
-        for (number, (extent, other)) in shape.iter().zip(other).enumerate() {
-            if self.options.check_bounds && extent != other {
-                let message =
-                    format!("Array bound mismatch for dimension {}: the extents are {{}} and {{}}", number + 1);
-                self.fatal_if(extent.clone().differs(other.clone()), &message, &[extent.clone(), other.clone()]);
-            }
+        for (operand, array, _) in shaped().filter(|(operand, ..)| !self.is_optional_dummy(operand)).collect::<Vec<_>>()
+        {
+            let is_given = if self.options.checks.bounds {
+                array.stored().map_or(Expr::bool(true), |view| view.place.base.clone().differs(Expr::NULL))
+            } else {
+                Expr::bool(false)
+            };
+            self.when(is_given, |this| this.check_shape(operand, &array.shape, &shape));
         }
+        (arrays.into_iter().map(|(operand, array, _)| (operand, array)).collect(), shape)
     }
 
     /// Runs `build` with each operand standing for its element at `indices`.
@@ -175,13 +169,18 @@ impl<'a> Lowerer<'a> {
         let mut operands = Vec::new();
         expr.for_each_operand(&mut |operand| operands.push(operand));
         let is_impure = matches!(&expr.kind, ExprKind::Call(call) if !self.program.procedures[call.interface].is_pure);
-        let (operands, shape) = self.elemental_operands(operands, |this, operand| match operand.base_variable() {
-            // The function may change it.
-            Some(_) if is_impure && operand.ty != Type::Procedure => this.view(operand).into(),
-            // Under a mask that selects nothing, it must not trap.
-            _ if this.function.is_under_where && operand.rank() == 0 && may_trap(operand) => this.lazy_array(operand),
-            _ => this.array(operand),
-        });
+        let (operands, shape) =
+            self.elemental_operands(operands, matches!(expr.kind, ExprKind::Call(_)), |this, operand| {
+                match operand.base_variable() {
+                    // The function may change it.
+                    Some(_) if is_impure && operand.ty != Type::Procedure => this.view(operand).into(),
+                    // Under a mask that selects nothing, it must not trap.
+                    _ if this.function.is_under_where && operand.rank() == 0 && may_trap(operand) => {
+                        this.lazy_array(operand)
+                    }
+                    _ => this.array(operand),
+                }
+            });
         let element = self.elemental_element(expr, &operands);
         let array = Array::computed(element, shape, move |this, indices| {
             this.at_element(&operands, indices, |this| this.compute(expr))

@@ -71,13 +71,13 @@ impl<'a> Lowerer<'a> {
         if target.rank() > 0 {
             let traits = self.traits(target.ty);
             if traits.is_finalizable || traits.has_defined_assignment || target.ty.is_polymorphic() {
-                let (value, target) = (self.array(value), self.view(target));
+                let (value, target) = (self.array(value), self.data_view(target));
                 return self.assign_whole(&target, value);
             }
             if value.rank() > 0 {
                 return self.assign_array(Target::Expr(target), Value::Expr(value));
             }
-            let (value, target) = (self.array(value), self.view(target));
+            let (value, target) = (self.array(value), self.data_view(target));
             let value = value.broadcast(&target.shape());
             return self.assign_array(Target::View(target), Value::Array(value));
         }
@@ -85,10 +85,11 @@ impl<'a> Lowerer<'a> {
             let value =
                 if matches!(target.kind, ExprKind::Variable(_)) { self.scalar(value) } else { self.held(value) };
             let operand = self.operand(target);
+            self.check_use(target, &operand);
             let place = self.view_of(operand, target.ty).place;
             return self.store(place, value);
         }
-        let (value, target) = (self.view(value), self.view(target));
+        let (value, target) = (self.data_view(value), self.data_view(target));
         self.assign_element(&target, value);
     }
 

@@ -29,7 +29,7 @@ impl<'a> Lowerer<'a> {
             return drop(self.call(call));
         }
         // Every expression is evaluated before the first element is defined.
-        let (operands, shape) = self.elemental_operands(operands, |this, operand| {
+        let (operands, shape) = self.elemental_operands(operands, true, |this, operand| {
             if operand.base_variable().is_some() {
                 let view = this.view(operand);
                 return this.with_fixed_subscripts(view).into();
@@ -140,7 +140,12 @@ impl<'a> Lowerer<'a> {
     fn callee(&mut self, call: &'a Call, actuals: &[Actual<'a>]) -> Expr {
         let (element, slot) = match &call.callee {
             Callee::Direct => return Expr::Function(self.procedure_function(call.interface)),
-            Callee::Indirect(procedure) => return self.held(procedure),
+            Callee::Indirect(procedure) => {
+                let operand = self.operand(procedure);
+                self.check_use(procedure, &operand);
+                let address = self.scalar_of(operand);
+                return self.hold(address);
+            }
             Callee::Passed { slot, argument } => {
                 let actual = actuals.iter().find(|actual| actual.index == *argument);
                 (actual.and_then(|actual| actual.element.clone()).expect("a passed object is a data object"), slot)

@@ -32,8 +32,10 @@ impl<'a> Lowerer<'a> {
                 let length = self.index(length).max(Expr::ZERO);
                 Some(Element::string(ty, self.hold(length)))
             }
-            (None, Some(length)) => Some(Element::string(ty, Expr::index(length))),
-            (None, None) => (!ty.is_character() && ty != Type::Unlimited).then(|| self.plain_element(ty)),
+            (None, Some(length)) if !self.options.checks.bounds || expr.shape[0] == Some(0) => {
+                Some(Element::string(ty, Expr::index(length)))
+            }
+            (None, _) => (!ty.is_character() && ty != Type::Unlimited).then(|| self.plain_element(ty)),
         };
         match &constructor.items[..] {
             [Item::Loop(control, items)] if fits_register(ty) => {
@@ -75,11 +77,23 @@ impl<'a> Lowerer<'a> {
         }
         let first =
             || values.first().map_or_else(|| Element::string(ty, Expr::ZERO), |(_, value)| value.element.clone());
+        if element.is_none() {
+            values.iter().for_each(|(_, value)| self.check_item_length(first().size, value));
+        }
         let result = self.temporary(element.unwrap_or_else(first), &[count], Purpose::Constructor);
         for (start, value) in values {
             self.place_values(&result, start, &value);
         }
         self.owning(result)
+    }
+
+    /// With no type specification, the strings in a constructor have one length.
+    fn check_item_length(&mut self, size: Expr, item: &Array<'a>) {
+        if item.ty().is_character() {
+            let length = Element { size, ..item.element.clone() }.length();
+            let message = "Different CHARACTER lengths ({}/{}) in array constructor";
+            self.check_bound(length, ir::Relation::Equal, item.element.length(), message);
+        }
     }
 
     fn place_values(&mut self, vector: &View<'a>, start: Expr, values: &Array<'a>) {
@@ -151,6 +165,7 @@ impl<'a> Lowerer<'a> {
                             let size = &growing.element_size;
                             let is_first = growing.capacity.clone().load().equals(Expr::ZERO);
                             this.store(size.clone(), is_first.select(value.element.size.clone(), size.clone().load()));
+                            this.check_item_length(size.clone().load(), &value);
                         }
                         this.grow(growing, filling.count.clone().load());
                     }

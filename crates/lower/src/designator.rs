@@ -2,7 +2,7 @@
 
 use hir::layout::{self, Holding};
 use hir::{Step, Subscript, Type};
-use ir::{Expr, INDEX, Origin, Relation};
+use ir::{Expr, INDEX, Origin};
 
 use crate::Lowerer;
 use crate::descriptor::Holder;
@@ -20,6 +20,7 @@ impl<'a> Lowerer<'a> {
             let value = self.length_parameter(base, whole, *index);
             return Operand::Scalar(self.convert(crate::view::register_ty(ty), value));
         }
+        self.check_use(base, &whole);
         let whole = View { owner: None, ..self.view_of(whole, base.ty) };
         match step {
             Step::Component(index) => self.component(whole, base.ty, *index),
@@ -93,7 +94,7 @@ impl<'a> Lowerer<'a> {
                     };
                     let stride = stride.as_ref().map_or(Expr::ONE, |stride| self.held_index(stride));
                     let extent = self.hold(trip_count(first.clone(), last, stride.clone()).max(Expr::ZERO));
-                    if self.options.check_bounds {
+                    if self.options.checks.bounds {
                         let last = first.clone() + (extent.clone() - Expr::ONE) * stride.clone();
                         for end in [&first, &last] {
                             self.check_subscript(&view, number, &dimension, end, Expr::ZERO.less(extent.clone()));
@@ -107,7 +108,7 @@ impl<'a> Lowerer<'a> {
                 }
                 Subscript::Vector(vector) => {
                     let vector = self.array(vector);
-                    if self.options.check_bounds {
+                    if self.options.checks.bounds {
                         self.each(&vector.shape, |this, indices| {
                             let index = this.scalar_at(&vector, indices);
                             let index = this.hold(this.convert(INDEX, index));
@@ -127,31 +128,6 @@ impl<'a> Lowerer<'a> {
         view
     }
 
-    fn check_subscript(
-        &mut self,
-        view: &View<'a>,
-        number: usize,
-        dimension: &Dimension<'a>,
-        index: &Expr,
-        is_used: Expr,
-    ) {
-        if !self.options.check_bounds {
-            return;
-        }
-        let (lower, extent) = (self.hold(dimension.lower.clone()), self.hold(dimension.extent.clone()));
-        let name = self.object_name(view.place.object);
-        let subject = format!("Index '{{}}' of dimension {} of array '{name}'", number + 1);
-        // The extent of an assumed size is -1, which is the greatest unsigned number.
-        let distance = index.clone() - lower.clone();
-        let is_outside = !distance.compare(Relation::UnsignedLess, extent.clone());
-        let is_outside = if extent == Expr::index(-1) { index.clone().less(lower.clone()) } else { is_outside };
-        self.when(is_used.and(is_outside), |this| {
-            let values = [index.clone(), lower.clone()];
-            this.fatal_if(index.clone().less(lower.clone()), &format!("{subject} below lower bound of {{}}"), &values);
-            this.fatal(&format!("{subject} above upper bound of {{}}"), &[index.clone(), lower + extent - Expr::ONE]);
-        });
-    }
-
     fn substring(&mut self, whole: View<'a>, first: Option<&'a hir::Expr>, last: Option<&'a hir::Expr>) -> View<'a> {
         let start = first.map_or(Expr::ONE, |first| self.held_index(first));
         let length = if first.is_some() && first == last && !last.is_some_and(|last| self.is_impure(last)) {
@@ -160,17 +136,7 @@ impl<'a> Lowerer<'a> {
             let end = last.map_or_else(|| whole.length(), |last| self.index(last));
             self.hold((end - start.clone() + Expr::ONE).max(Expr::ZERO))
         };
-        if self.options.check_bounds {
-            let end = self.hold(start.clone() + length.clone() - Expr::ONE);
-            let is_outside = start.clone().less(Expr::ONE).or(whole.length().less(end.clone()));
-            let name = self.object_name(whole.place.object);
-            let message = format!("Substring out of bounds: ({{}}:{{}}) of '{name}', whose length is {{}}");
-            self.fatal_if(
-                Expr::ZERO.less(length.clone()).and(is_outside),
-                &message,
-                &[start.clone(), end, whole.length()],
-            );
-        }
+        self.check_substring(&whole, &start, &length);
         let offset = Element::string(whole.ty(), start - Expr::ONE).size;
         let element = Element::string(whole.ty(), length);
         View { place: displaced(whole.place.clone(), offset), ..whole }.retyped(element).rebased()

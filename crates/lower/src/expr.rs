@@ -53,6 +53,9 @@ impl<'a> Lowerer<'a> {
             return value.clone();
         }
         let operand = self.operand(expr);
+        if expr.ty != Type::Procedure {
+            self.check_use(expr, &operand);
+        }
         self.scalar_of(operand)
     }
 
@@ -68,9 +71,17 @@ impl<'a> Lowerer<'a> {
         self.pin(view)
     }
 
-    /// As [`Self::view`], but with a copy in place of a vector subscript or of a value that could change.
+    /// As [`Self::view`], for an expression whose data is needed.
+    pub fn data_view(&mut self, expr: &'a hir::Expr) -> View<'a> {
+        let operand = self.operand(expr);
+        self.check_use(expr, &operand);
+        let view = self.view_of(operand, expr.ty);
+        self.pin(view)
+    }
+
+    /// As [`Self::data_view`], but with a copy in place of a vector subscript or of a value that could change.
     pub fn strided_view(&mut self, expr: &'a hir::Expr) -> View<'a> {
-        let view = self.view(expr);
+        let view = self.data_view(expr);
         let view = self.detached(expr, view);
         self.materialize(view.into(), ir::array::Purpose::Argument)
     }
@@ -179,7 +190,7 @@ impl<'a> Lowerer<'a> {
 
     fn binary(&mut self, operator: Operator, left: &'a hir::Expr, right: &'a hir::Expr) -> Expr {
         if let (Operator::Compare(which), true) = (operator, left.ty.is_character()) {
-            let (left, right) = (self.view(left), self.view(right));
+            let (left, right) = (self.data_view(left), self.data_view(right));
             return self.compare_strings(relation(which), &left, &right);
         }
         let x = self.scalar(left);

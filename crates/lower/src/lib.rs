@@ -10,6 +10,7 @@ mod argument;
 mod array;
 mod assign;
 mod call;
+mod check;
 mod cleanup;
 mod construct;
 mod constructor;
@@ -44,7 +45,7 @@ mod view;
 
 pub use header::Selection;
 use hir::{Program, VariableId};
-pub use options::{InitialReal, InitialValues, Options};
+pub use options::{Checks, InitialReal, InitialValues, Options};
 use rustc_hash::{FxHashMap, FxHashSet};
 use source::{Diagnostic, SourceMap, Span};
 use typed_arena::Arena;

@@ -83,6 +83,7 @@ impl<'a> Lowerer<'a> {
     pub fn index_range(&mut self, control: &'a Control) -> [Expr; 3] {
         let (first, last) = (self.held_index(&control.start), self.held_index(&control.end));
         let step = control.step.as_ref().map_or(Expr::ONE, |step| self.held_index(step));
+        self.check_loop(control, &step, last.clone());
         let count = if control.start.ty != Type::Integer(8) {
             trip_count(first.clone(), last, step.clone())
         } else if step == Expr::ONE && first.as_int().is_some_and(|first| first >= 1) {
@@ -153,8 +154,9 @@ impl<'a> Lowerer<'a> {
             let index = this.hold(iteration * step.clone() + first.clone());
             let value = this.narrowed(index, object.ty);
             this.store(place.clone(), value.clone());
-            let outer = this.function.counters.insert(control.variable, value);
+            let outer = this.function.counters.insert(control.variable, value.clone());
             body(this);
+            this.check_loop_variable(control, &place, value);
             this.function.counters.remove(&control.variable);
             this.function.counters.extend(outer.map(|value| (control.variable, value)));
         });

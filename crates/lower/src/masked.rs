@@ -224,9 +224,11 @@ impl<'a> Lowerer<'a> {
                     (array.clone(), if is_allocatable { this.bounds_to_take(expr, &array) } else { Vec::new() })
                 }
             };
-            if let Some(target) = target_expr.filter(|target| this.options.check_bounds && target.rank() > 0) {
-                let shape = this.view(target).shape();
-                this.check_conformance(&shape, &array.shape);
+            if let Some(target) =
+                target_expr.filter(|target| this.options.checks.bounds && target.rank() > 0 && !this.is_impure(target))
+            {
+                let shape = this.data_view(target).shape();
+                this.check_shape(target, &shape, &array.shape);
             }
             (array.clone(), (array, lowers))
         };

@@ -15,8 +15,7 @@ pub struct Options {
     pub f2c: bool,
     /// `-fmax-stack-var-size`: a larger local is static, or on the heap if its procedure is recursive.
     pub max_stack_variable: u64,
-    /// `-fcheck=bounds`
-    pub check_bounds: bool,
+    pub checks: Checks,
     pub initial: InitialValues,
 }
 
@@ -30,10 +29,23 @@ impl Default for Options {
             wrap_integers: false,
             f2c: false,
             max_stack_variable: 65536,
-            check_bounds: false,
+            checks: Checks::default(),
             initial: InitialValues::default(),
         }
     }
+}
+
+/// `-fcheck=`
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Checks {
+    /// Subscripts, substrings, shapes and character lengths.
+    pub bounds: bool,
+    /// Uses of what is not associated, allocated or present.
+    pub pointers: bool,
+    pub loops: bool,
+    pub recursion: bool,
+    /// The positions and counts of the bit intrinsics.
+    pub bits: bool,
 }
 
 /// `-finit-integer=` and its kin: values for the local variables that the program does not initialise.

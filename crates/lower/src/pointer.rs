@@ -1,7 +1,7 @@
 //! Pointer assignment (F2018 10.2.2).
 
 use hir::{Attributes, ExprKind, PointerBounds, Type};
-use ir::Expr;
+use ir::{Expr, Relation};
 
 use crate::Lowerer;
 use crate::descriptor::Holder;
@@ -29,6 +29,7 @@ impl<'a> Lowerer<'a> {
             return self.store(pointer.base_field(), address);
         }
         let mut view = self.view(target);
+        self.check_pointer_length(pointer, &view);
         match bounds {
             PointerBounds::OfTarget => {}
             PointerBounds::Lower(lowers) => {
@@ -39,7 +40,12 @@ impl<'a> Lowerer<'a> {
             }
             PointerBounds::Remapped(pairs) => {
                 let bounds = pairs.iter().map(|(lower, upper)| self.bounds(lower, upper)).collect();
+                let available = view.count();
                 view = self.remapped(&view, bounds);
+                let message = "Target of rank remapping is too small ({} < {})";
+                self.when(Expr::index(-1).less(available.clone()), |this| {
+                    this.check_bound(available, Relation::GreaterEqual, view.count(), message)
+                });
             }
         }
         self.associate(pointer, &view);

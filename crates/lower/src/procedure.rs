@@ -109,6 +109,7 @@ impl<'a> Lowerer<'a> {
         let buffer = self.result_parameters(returning);
         let incoming = self.dummy_parameters(procedure);
         self.open_frame(body);
+        self.check_recursion(body);
         if body.uses_ieee && procedure.kind != ProcedureKind::Main {
             let saved = self.slot(entry::FLOATING_STATUS_SIZE as u64, 8);
             self.runtime(entry::IEEE_ENTER, [saved.clone().address()]);
@@ -208,7 +209,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn receive(&mut self, procedure: &'a Procedure, id: VariableId, incoming: Incoming) {
-        let value = incoming.value.clone();
+        let (value, length) = (incoming.value.clone(), incoming.length.clone());
         let binding = self.dummy_binding(procedure, id, incoming);
         let object = match &binding.operand {
             Operand::View(view) => Some(view.place.object),
@@ -218,6 +219,7 @@ impl<'a> Lowerer<'a> {
         let mut parameters = self.function.body.parameters.iter_mut();
         parameters.find(|parameter| value == parameter.value.into()).expect("it is a parameter").object = object;
         self.function.bindings.insert(id, binding);
+        length.into_iter().for_each(|length| self.check_dummy_length(id, length));
     }
 
     /// A dummy of another entry. It gets storage that is safe to read, since bounds may depend on it.

@@ -61,8 +61,20 @@ impl<'a> Lowerer<'a> {
         use Bits::*;
         let i = self.held(arguments.at(0));
         let word = Word(if matches!(function, MaskL | MaskR) { result } else { self.type_of(&i) });
+        let width = 8 * word.0.scalar_size() as i64;
+        let counts: &[_] = match function {
+            Btest | Ibclr | Ibset => &[(1, "POS", 0, width - 1)],
+            Ibits => &[(1, "POS", 0, width), (2, "LEN", 0, width)],
+            Ishft | Ishftc => &[(1, "SHIFT", -width, width)],
+            ShiftL | ShiftR | ShiftA => &[(1, "SHIFT", 0, width)],
+            DshiftL | DshiftR => &[(2, "SHIFT", 0, width)],
+            _ => &[],
+        };
         let operand = |this: &mut Self, index| {
-            let value = this.scalar(arguments.at(index));
+            let value = this.held(arguments.at(index));
+            for &(_, name, least, greatest) in counts.iter().filter(|(position, ..)| *position == index) {
+                this.check_bit_count(name, &value, least, greatest);
+            }
             this.hold(this.convert(word.0, value))
         };
         let (zero, one) = (word.constant(0), word.constant(1));

@@ -3,7 +3,7 @@
 use abi::{descriptor as field, entry};
 use hir::{ArraySpec, ExprKind, Inquiry, Type};
 use ir::array::Purpose;
-use ir::{Conversion, Expr, INDEX, Place, Ty};
+use ir::{Conversion, Expr, INDEX, Place, Relation, Ty};
 
 use super::{Arguments, Axis};
 use crate::Lowerer;
@@ -86,7 +86,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// An argument whose value is not needed, and which may have none.
-    fn subject(&mut self, expr: &'a hir::Expr) -> Array<'a> {
+    pub(super) fn subject(&mut self, expr: &'a hir::Expr) -> Array<'a> {
         if expr.rank() > 0 && self.is_array_operation(expr) { self.array(expr) } else { self.view(expr).into() }
     }
 
@@ -119,7 +119,14 @@ impl<'a> Lowerer<'a> {
     ) -> Expr {
         match array.stored().and_then(|view| view.assumed_rank.as_ref()) {
             Some(descriptor) => {
-                let dimension = self.index(dim) - Expr::ONE;
+                let dimension = self.held_index(dim) - Expr::ONE;
+                let message = "Array reference out of bounds: dimension {} of an array of rank {}";
+                self.check_bound(
+                    dimension.clone() + Expr::ONE,
+                    Relation::LessEqual,
+                    self.stored_rank(descriptor),
+                    message,
+                );
                 self.stored_answer(inquiry, subject, descriptor, dimension)
             }
             None => {

@@ -26,8 +26,10 @@ impl<'a> Lowerer<'a> {
         let array = self.array(arguments.at(0));
         let value = (function == ArrayFunction::FindLoc).then(|| self.array(arguments.at(1)));
         let dim = 1 + usize::from(value.is_some());
-        let (mask, back) =
-            (self.mask(arguments.get(dim + 1)), self.optional(arguments.get(dim + 2), Ty::Bool, Expr::bool(false)));
+        let (mask, back) = (
+            self.mask(arguments.get(dim + 1), &array.shape),
+            self.optional(arguments.get(dim + 2), Ty::Bool, Expr::bool(false)),
+        );
         let (shape, element) = (array.shape.clone(), self.plain_element(ty));
         let search = Search { array, mask, value, is_max: function == ArrayFunction::MaxLoc, back };
         if let Some(dim) = arguments.get(dim) {

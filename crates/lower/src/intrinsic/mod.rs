@@ -119,10 +119,7 @@ impl<'a> Lowerer<'a> {
 
     /// An optional array argument, and whether it is present.
     fn optional_array(&mut self, argument: &'a hir::Expr) -> (Array<'a>, Expr) {
-        let may_be_absent = self.is_optional_dummy(argument)
-            || argument.base_variable().is_some()
-                && self.program.whole_object(argument).is_some_and(hir::Object::is_indirect);
-        if !may_be_absent {
+        if !self.is_optional_dummy(argument) && !self.is_indirect_variable(argument) {
             return (self.array(argument), Expr::bool(true));
         }
         let operand = self.operand(argument);
@@ -132,9 +129,10 @@ impl<'a> Lowerer<'a> {
     }
 
     /// MASK=, which selects every element if it is absent.
-    fn mask(&mut self, argument: Option<&'a hir::Expr>) -> Array<'a> {
+    fn mask(&mut self, argument: Option<&'a hir::Expr>, shape: &[Expr]) -> Array<'a> {
         let Some(argument) = argument else { return self.uniform(hir::Type::Logical(1), Vec::new(), Expr::bool(true)) };
         let (mask, presence) = self.optional_array(argument);
+        self.when(presence.clone(), |this| this.check_shape(argument, &mask.shape, shape));
         Array::computed(mask.element.clone(), mask.shape.clone(), move |this, indices| {
             Operand::Scalar(this.choose(
                 presence.clone(),

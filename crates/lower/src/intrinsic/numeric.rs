@@ -177,6 +177,14 @@ impl<'a> Lowerer<'a> {
             return Operand::Scalar(self.scalar(mask).select(yes, no));
         }
         let (yes, no, mask) = (self.view(yes), self.view(no), self.held(mask));
+        if yes.ty().is_character() {
+            self.check_bound(
+                yes.length(),
+                Relation::Equal,
+                no.length(),
+                "Unequal character lengths ({}/{}) in MERGE intrinsic",
+            );
+        }
         self.one_of(&yes.element, mask, |_| yes.clone().into(), |_| no.into())
     }
 

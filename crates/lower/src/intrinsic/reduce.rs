@@ -97,7 +97,8 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn reduction(&mut self, ty: Type, reduction: Reduction, arguments: Arguments<'a>) -> Array<'a> {
         use Reduction::*;
-        let (array, mask) = (self.array(arguments.at(0)), self.mask(arguments.get(2)));
+        let array = self.array(arguments.at(0));
+        let mask = self.mask(arguments.get(2), &array.shape);
         let element = if ty.is_character() { array.element.clone() } else { self.plain_element(ty) };
         let (shape, register) = (array.shape.clone(), register_ty(ty));
         let greatest = i128::MAX >> (128 - 8 * u32::from(ty.kind().unwrap_or(1)));
@@ -192,7 +193,8 @@ impl<'a> Lowerer<'a> {
 
     /// REDUCE, always in array element order.
     pub(super) fn general_reduction(&mut self, arguments: Arguments<'a>) -> Array<'a> {
-        let (array, operation, mask) = (self.array(arguments.at(0)), arguments.at(1), self.mask(arguments.get(3)));
+        let (array, operation) = (self.array(arguments.at(0)), arguments.at(1));
+        let mask = self.mask(arguments.get(3), &array.shape);
         let identity = arguments.get(4).map(|identity| self.optional_array(identity));
         let (callee, interface) = match operation.kind {
             ExprKind::Procedure(id) => (Callee::Direct, Some(id)),
@@ -247,7 +249,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn dot_product(&mut self, ty: Type, arguments: Arguments<'a>) -> Array<'a> {
         let (left, right) = (self.array(arguments.at(0)), self.array(arguments.at(1)));
-        self.check_conformance(&left.shape, &right.shape);
+        self.check_shape(arguments.at(1), &right.shape, &left.shape);
         let count = if right.shape[0].as_int().is_some() { &right.shape[0] } else { &left.shape[0] };
         let sum = self.inner_product(ty, count, |this, index| {
             let [mut x, y] = [&left, &right].map(|vector| this.scalar_at(vector, std::slice::from_ref(index)));

@@ -29,8 +29,14 @@ impl<'a> Lowerer<'a> {
     }
 
     /// SHIFT= as an index, changed by `adjust`: once if it is a scalar, and otherwise for each line.
-    fn shifts(&mut self, argument: &'a hir::Expr, adjust: impl Fn(&mut Self, Expr) -> Expr + 'a) -> Array<'a> {
+    fn shifts(
+        &mut self,
+        argument: &'a hir::Expr,
+        lines: &[Expr],
+        adjust: impl Fn(&mut Self, Expr) -> Expr + 'a,
+    ) -> Array<'a> {
         let shift = self.array(argument);
+        self.check_shape(argument, &shift.shape, lines);
         let shifts =
             Array::computed(self.plain_element(Type::Integer(8)), shift.shape.clone(), move |this, indices| {
                 let amount = this.scalar_at(&shift, indices);
@@ -50,7 +56,7 @@ impl<'a> Lowerer<'a> {
         let axis = self.axis(arguments.get(2), source.rank());
         let length = self.hold(axis.pick(&source.shape));
         let period = self.hold(length.clone().max(Expr::ONE));
-        let shifts = self.shifts(arguments.at(1), move |this, amount| {
+        let shifts = self.shifts(arguments.at(1), &axis.remove(&source.shape), move |this, amount| {
             let rest = this.hold(amount.binary(Binary::Remainder, period.clone()));
             rest.clone().less(Expr::ZERO).select(rest.clone() + period.clone(), rest)
         });
@@ -64,7 +70,10 @@ impl<'a> Lowerer<'a> {
     pub(super) fn eoshift(&mut self, arguments: Arguments<'a>) -> Array<'a> {
         let source = self.array(arguments.at(0));
         let (ty, axis) = (source.ty(), self.axis(arguments.get(3), source.rank()));
-        let (length, shifts) = (self.hold(axis.pick(&source.shape)), self.shifts(arguments.at(1), |_, amount| amount));
+        let (length, shifts) = (
+            self.hold(axis.pick(&source.shape)),
+            self.shifts(arguments.at(1), &axis.remove(&source.shape), |_, amount| amount),
+        );
         let boundary = arguments.get(2).map(|boundary| {
             let (boundary, presence) = self.optional_array(boundary);
             (self.shared(boundary, Purpose::Intrinsic("EOSHIFT")), presence)
@@ -137,6 +146,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn pack(&mut self, arguments: Arguments<'a>) -> Array<'a> {
         let purpose = Purpose::Intrinsic("PACK");
         let (source, mask) = (self.array(arguments.at(0)), self.array(arguments.at(1)));
+        self.check_shape(arguments.at(1), &mask.shape, &source.shape);
         let mask = self.shared(mask, purpose);
         let rule = self.rule(&source.shape, |this, indices| {
             let is_selected = this.scalar_at(&mask, indices);
@@ -196,6 +206,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn unpack_intrinsic(&mut self, arguments: Arguments<'a>) -> Array<'a> {
         let [vector, mask, field] = [0, 1, 2].map(|index| self.array(arguments.at(index)));
+        self.check_shape(arguments.at(2), &field.shape, &mask.shape);
         let (result, next) =
             (self.temporary(vector.element.clone(), &mask.shape, Purpose::Intrinsic("UNPACK")), self.cell(Expr::ZERO));
         self.each(&mask.shape, |this, indices| {
@@ -206,6 +217,8 @@ impl<'a> Lowerer<'a> {
             };
             let take_next = |this: &mut Self| {
                 let position = this.advance(&next, Expr::ONE);
+                let message = "Incorrect size of VECTOR in UNPACK intrinsic: should be more than {}, is {}";
+                this.check_bound(position.clone(), Relation::Less, vector.count(), message);
                 take(this, &vector, &[position]);
             };
             this.either(is_selected, take_next, |this| take(this, &field, indices));
@@ -266,6 +279,18 @@ impl<'a> Lowerer<'a> {
             Some(order) => self.integers(order, rank),
             None => (0..rank).map(in_order).collect::<Vec<_>>(),
         };
+        for (index, number) in order.iter().enumerate() {
+            let is_outside = !(number.clone() - Expr::ONE).compare(Relation::UnsignedLess, Expr::size(rank as u64));
+            let is_repeated =
+                crate::emit::any(order[..index].iter().map(|earlier| earlier.clone().equals(number.clone())));
+            let number = std::slice::from_ref(number);
+            self.fatal_if(is_outside, "Value {} out of range in ORDER argument to RESHAPE intrinsic", number);
+            self.fatal_if(is_repeated, "Duplicate value {} in ORDER argument to RESHAPE intrinsic", number);
+        }
+        if pad.is_none() {
+            let message = "Incorrect size in SOURCE argument to RESHAPE intrinsic: is {}, should be {}";
+            self.check_bound(source.count(), Relation::GreaterEqual, Expr::product(&shape), message);
+        }
         let axes: Vec<_> = order.into_iter().map(|number| Axis(self.hold(number - Expr::ONE))).collect();
         let permuted = move |values: &[Expr]| axes.iter().map(|axis| axis.pick(values)).collect::<Vec<_>>();
         let extents = self.hold_all(permuted(&shape));
@@ -286,7 +311,7 @@ impl<'a> Lowerer<'a> {
         let source = self.contiguous(source.into(), purpose);
         let element = match expr.length {
             Some(length) => Element::string(expr.ty, Expr::index(length)),
-            None if expr.ty.is_character() || expr.ty.is_polymorphic() => self.array(arguments.at(1)).element,
+            None if expr.ty.is_character() || expr.ty.is_polymorphic() => self.subject(arguments.at(1)).element,
             None => self.plain_element(expr.ty),
         };
         let available = self.element_count(&source) * source.element.size.clone();

@@ -51,7 +51,7 @@ impl<'a> Lowerer<'a> {
         // After the end of a file, programs look at the counter to see how far the loop got.
         let counter_matters = list.exit.is_some() && !matches!(list.io.format, hir::Format::None);
         let is_plain = item.rank() == 0 && item.ty.kind().is_some() && matches!(control.start.ty, Type::Integer(1..=8));
-        if counter_matters || !is_plain || self.options.check_bounds {
+        if counter_matters || !is_plain || self.options.checks.bounds {
             return None;
         }
         let mut limits = [&control.start, &control.end].into_iter().chain(&control.step);

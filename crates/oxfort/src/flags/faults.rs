@@ -10,7 +10,7 @@ use crate::invocation::Invocation;
 pub const FLAGS: &[Flag] = &[
     ("-g", Joined(debug)),
     ("-fcheck=", Joined(check)),
-    ("-fbounds-check", Switch(|it, on| it.lower.check_bounds = on)),
+    ("-fbounds-check", Switch(|it, on| it.lower.checks.bounds = on)),
     ("-fcheck-array-temporaries", Ignored),
     ("-ffpe-trap=", Joined(setter!(|it, names| add_exceptions(&mut it.lower.runtime.fpe_trap, names)?))),
     ("-ffpe-summary=", Joined(setter!(|it, names| add_exceptions(&mut it.lower.runtime.fpe_summary, &format!("none,{names}"))?))),
@@ -70,13 +70,20 @@ fn debug(invocation: &mut Invocation, form: &str) -> Result<(), BadValue> {
     Ok(())
 }
 
-/// Only bounds are checked. The other names are taken, since no valid program can tell.
 fn check(invocation: &mut Invocation, names: &str) -> Result<(), BadValue> {
+    let checks = &mut invocation.lower.checks;
     for word in names.split(',') {
         let name = word.strip_prefix("no-").unwrap_or(word);
+        let on = name == word;
         match name {
-            "all" | "bounds" => invocation.lower.check_bounds = name == word,
-            "array-temps" | "bits" | "do" | "mem" | "pointer" | "recursion" => {}
+            "all" => *checks = lower::Checks { bounds: on, pointers: on, loops: on, recursion: on, bits: on },
+            "bounds" => checks.bounds = on,
+            "pointer" => checks.pointers = on,
+            "do" => checks.loops = on,
+            "recursion" => checks.recursion = on,
+            "bits" => checks.bits = on,
+            // Every allocation is checked anyway, and `--explain` lists the temporaries.
+            "array-temps" | "mem" => {}
             _ => return Err(BadValue),
         }
     }
