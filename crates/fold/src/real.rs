@@ -89,7 +89,7 @@ impl Real {
         in_format!(self.kind, F => F::from_bits(self.bits).convert(&mut false).value)
     }
 
-    pub(crate) fn convert(self, kind: Kind) -> Real {
+    pub fn convert(self, kind: Kind) -> Real {
         if kind == self.kind {
             self
         } else {

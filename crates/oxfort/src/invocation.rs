@@ -141,6 +141,9 @@ impl Invocation {
         if self.default_double_8 {
             self.sema.default_double = 8;
         }
+        let reporting = &self.reporting;
+        self.sema.lints = !reporting.is_quiet
+            && (reporting.all || reporting.extra || reporting.lints.iter().any(|(_, is_on)| *is_on));
         self.lower.optimize = self.opt.level > 0;
         self.codegen.traps = self.lower.runtime.fpe_trap != 0;
         self.opt.traps = self.codegen.traps;

@@ -45,6 +45,8 @@ pub struct Checker<'a> {
     pub modules: Modules,
     pub externals: Externals,
     pub globals: Globals,
+    /// The size and place of the first declaration of each named COMMON block.
+    pub common_sizes: FxHashMap<String, (u64, Span)>,
 
     /// Where names are being looked up.
     pub scope: ScopeId,
@@ -85,6 +87,7 @@ impl<'a> Checker<'a> {
             modules: Modules::default(),
             externals: Externals::default(),
             globals: Globals::default(),
+            common_sizes: FxHashMap::default(),
             scope,
             body: BodyState::default(),
             diagnostics: Vec::new(),

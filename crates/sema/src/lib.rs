@@ -22,6 +22,7 @@ mod call;
 mod checker;
 mod declare;
 mod expr;
+mod lints;
 mod modules;
 mod options;
 mod relocate;

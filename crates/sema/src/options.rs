@@ -30,6 +30,8 @@ pub struct Options {
     pub all_intrinsics: bool,
     pub range_check: bool,
     pub dec: bool,
+    /// Whether to look for the warnings that are off by default.
+    pub lints: bool,
     pub unsigned: bool,
     /// `-fdec-format-defaults`: an edit descriptor needs no width.
     pub default_widths: bool,
@@ -63,6 +65,7 @@ impl Default for Options {
             all_intrinsics: false,
             range_check: true,
             dec: false,
+            lints: false,
             unsigned: false,
             default_widths: false,
             character_conversions: false,

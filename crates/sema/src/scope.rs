@@ -251,7 +251,15 @@ impl<'a> Checker<'a> {
     }
 
     pub fn new_symbol(&mut self, name: Name, span: Span, scope: ScopeId, state: State) -> SymbolId {
-        self.symbols.push(Symbol { name, span, scope, declared: Declared::default(), state })
+        self.symbols.push(Symbol {
+            name,
+            span,
+            scope,
+            declared: Declared::default(),
+            state,
+            is_used: false,
+            is_deprecated: false,
+        })
     }
 
     /// Makes a symbol of the current scope, hiding any other of that name.

@@ -27,6 +27,9 @@ pub struct Symbol<'a> {
     pub scope: ScopeId,
     pub declared: Declared<'a>,
     pub state: State,
+    pub is_used: bool,
+    /// By `!GCC$ ATTRIBUTES DEPRECATED`, in this file.
+    pub is_deprecated: bool,
 }
 
 pub enum State {
@@ -161,4 +164,5 @@ pub struct VariableInfo {
     pub selector: Option<Rc<Expr>>,
     /// The index of a loop that is being checked, which nothing may change.
     pub is_active_index: bool,
+    pub usage: crate::lints::Usage,
 }

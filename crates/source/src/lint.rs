@@ -45,10 +45,12 @@ lints! {
     DEPRECATED "deprecated-declarations" Default "A use of something marked `!GCC$ ATTRIBUTES DEPRECATED`.";
     IMPLICIT_INTERFACE "implicit-interface" Named "A procedure is called without an explicit interface.";
     IMPLICIT_PROCEDURE "implicit-procedure" Named "A procedure has no explicit interface and is not declared EXTERNAL.";
+    IMPLICIT_SAVE "implicit-save" Extra "An initial value saves a local variable that the procedure changes.";
     INTEGER_DIVISION "integer-division" All "A constant integer division drops a remainder.";
     INTRINSIC_SHADOW "intrinsic-shadow" All "A procedure has the name of an intrinsic.";
     LEGACY_EXTENSION "legacy-extension" Default "An old extension that no standard allows.";
     LINE_TRUNCATION "line-truncation" All "Text beyond the last column of a line is ignored.";
+    LITERAL_PRECISION "literal-precision" Extra "A default real constant loses digits that its context would keep.";
     OBSOLESCENT "obsolescent" Default "A feature that the selected standard calls obsolescent.";
     OUT_OF_BOUNDS "array-bounds" Default "A constant subscript lies outside the bounds of its array.";
     OVERFLOW "overflow" Default "A constant expression overflows its kind.";

@@ -211,6 +211,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Call> {
         let ty = object.ty.derived().expect("only a derived type has bindings");
+        self.may_set(&object);
         actuals.insert(0, Actual::positional(object));
         let info = &self.type_info[ty];
         let (private_to, slots) = match info.generics.get(&ident.name) {

@@ -258,6 +258,9 @@ impl<'a> Checker<'a> {
 
     /// What depends on the selected standard, or on the coarrays among the arguments.
     fn check_intrinsic_arguments(&mut self, row: &Row, arguments: &[intrinsics::Actual]) -> Checked<()> {
+        if !row.is_elemental() || row.is_subroutine() || row.name == "out_of_range" {
+            arguments.iter().for_each(|argument| self.may_set(&argument.value));
+        }
         let Some(first) = arguments.first().map(|first| &first.value) else { return Ok(()) };
         let is_remote = first.any(|part| matches!(part.kind, ExprKind::Part(_, hir::Step::Coindex(_))));
         match (row.name, first.ty) {

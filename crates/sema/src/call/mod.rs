@@ -244,14 +244,19 @@ impl<'a> Checker<'a> {
         let arguments = if procedure.dummies.is_some() {
             self.explicit_arguments(interface, actuals, pass, span)?
         } else {
-            self.warn(
-                &lint::IMPLICIT_INTERFACE,
-                span,
-                format!("`{}` is called with an implicit interface", procedure.name),
-            );
+            if self.options.lints {
+                self.warn(
+                    &lint::IMPLICIT_INTERFACE,
+                    span,
+                    format!("`{}` is called with an implicit interface", procedure.name),
+                );
+            }
             self.each(actuals, Self::implicit_argument)?
         };
         let call = Call { callee, interface, arguments };
+        if self.options.lints {
+            self.note_arguments(&call);
+        }
         self.note_recursion(&call, span);
         self.note_external_call(&call, span);
         Ok(call)

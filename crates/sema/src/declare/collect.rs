@@ -128,6 +128,9 @@ impl<'a> Checker<'a> {
             Declaration::CrayPointers(pairs) => drop(self.each(pairs, Self::collect_cray_pointer)),
             Declaration::Structure(structure) => self.collect_structure(structure)?,
             Declaration::GccAttributes { attributes, names } => {
+                if attributes.iter().any(|attribute| attribute.name == "deprecated") {
+                    self.current().specification.deprecated.extend(names);
+                }
                 if attributes.iter().any(|attribute| attribute.name == "no_arg_check") {
                     for symbol in self.each(names, Self::declare)? {
                         self.symbols[symbol].declared.attributes |= Attributes::NO_ARG_CHECK;

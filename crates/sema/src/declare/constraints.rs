@@ -155,7 +155,14 @@ impl<'a> Checker<'a> {
 
     fn unspecifiable(&self, expr: &hir::Expr) -> Option<Diagnostic> {
         match &expr.kind {
-            ExprKind::Intrinsic(hir::Intrinsic::Inquiry(_), _) | ExprKind::Part(_, hir::Step::Parameter(_)) => {
+            ExprKind::Intrinsic(hir::Intrinsic::Inquiry(inquiry), arguments) => {
+                let id = arguments.first()?.as_ref()?.base_variable().filter(|_| *inquiry != hir::Inquiry::Present)?;
+                let (subject, is_own) = (&self.program.variables[id], self.variable_info[id].scope == Some(self.scope));
+                let message = || format!("`{}` is OPTIONAL, so a declaration cannot ask about it", subject.name);
+                return (is_own && subject.object.has(Attributes::OPTIONAL))
+                    .then(|| Diagnostic::error(expr.span, message()));
+            }
+            ExprKind::Part(_, hir::Step::Parameter(_)) => {
                 return None;
             }
             ExprKind::Call(call) if !self.program.procedures[call.interface].is_pure => {

@@ -40,6 +40,7 @@ pub struct Specification<'a> {
     pub implicit_none: bool,
     pub implicit_none_external: bool,
     pub saves_all: bool,
+    pub deprecated: Vec<&'a Ident>,
     pub is_non_recursive: bool,
     /// By name, which is empty for blank COMMON.
     pub commons: NameMap<Common<'a>>,

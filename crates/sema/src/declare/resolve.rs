@@ -37,6 +37,8 @@ impl Declared<'_> {
 impl<'a> Checker<'a> {
     /// The entity that a reference at `span` means.
     pub fn entity(&mut self, symbol: SymbolId, span: Span) -> Checked<Entity> {
+        self.symbols[symbol].is_used = true;
+        self.warn_if_deprecated(symbol, span);
         match self.resolve(symbol) {
             Entity::Error(reported) => Err(reported),
             Entity::Ambiguous(first, second) => {
@@ -340,6 +342,7 @@ impl<'a> Checker<'a> {
             {
                 this.require(source::Standard::F2003, ident.span, "a namelist member of no constant size");
             }
+            this.variable_info[variable].usage.may_be_set = true;
             Ok((ident.name.to_string(), variable))
         })?;
         let earlier = if let Some(Entity::Namelist(_, earlier)) = extended.map(|symbol| self.resolve(symbol)) {
@@ -366,5 +369,11 @@ impl<'a> Checker<'a> {
         let specification = &mut self.scopes[self.scope].specification;
         let Some(unit) = specification.unit.filter(|_| is_bare) else { return false };
         specification.called.get_or_insert_with(|| crate::stmt::called_names(unit)).contains(&ident.name)
+    }
+
+    fn warn_if_deprecated(&mut self, symbol: SymbolId, span: Span) {
+        if self.symbols[symbol].is_deprecated {
+            self.warn(&source::lint::DEPRECATED, span, format!("`{}` is deprecated", self.symbols[symbol].name));
+        }
     }
 }

@@ -16,6 +16,8 @@ struct Group {
     members: Vec<VariableId>,
     /// The link name, if this is a COMMON block. Its offsets count from the start of the block.
     common: Option<String>,
+    /// Where a named COMMON block is declared.
+    named_at: Option<Span>,
 }
 
 #[derive(Default)]
@@ -27,7 +29,7 @@ struct Groups {
 impl Groups {
     fn place_of(&mut self, variable: VariableId) -> (usize, i64) {
         *self.places.entry(variable).or_insert_with(|| {
-            self.groups.push(Group { members: vec![variable], common: None });
+            self.groups.push(Group { members: vec![variable], ..Group::default() });
             (self.groups.len() - 1, 0)
         })
     }
@@ -82,7 +84,11 @@ impl<'a> Checker<'a> {
         self.check_common_name(name, common, label.as_deref())?;
         let own = || if name.is_empty() { "__BLNK__".to_owned() } else { self.options.external_link_name(name) };
         let index = groups.groups.len();
-        groups.groups.push(Group { members: Vec::new(), common: Some(label.unwrap_or_else(own)) });
+        groups.groups.push(Group {
+            members: Vec::new(),
+            common: Some(label.unwrap_or_else(own)),
+            named_at: (!name.is_empty()).then_some(common.span),
+        });
         let mut offset = 0u64;
         for &(symbol, span) in &common.members {
             let Entity::Variable(variable) = self.entity(symbol, span)? else {
@@ -188,6 +194,16 @@ impl<'a> Checker<'a> {
             (None, None) if is_saved => BlockKind::Saved,
             (None, None) => BlockKind::Local,
         };
+        if let Some((link_name, span)) = group.common.as_ref().zip(group.named_at) {
+            let (first_size, first) = *self.common_sizes.entry(link_name.clone()).or_insert((size, span));
+            if first_size != size {
+                let diagnostic = Diagnostic::error(
+                    span,
+                    format!("this COMMON block has {size} bytes here, but {first_size} elsewhere"),
+                );
+                self.warn_of(&source::lint::COMMON_SIZE, diagnostic.secondary(first, "its first declaration"));
+            }
+        }
         let block = self.program.blocks.push(StorageBlock { kind, size });
         for variable in &group.members {
             self.program.variables[*variable].storage = Storage::Block { block, offset: offset_of(variable) };

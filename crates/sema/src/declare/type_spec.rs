@@ -159,6 +159,7 @@ impl<'a> Checker<'a> {
     /// TYPEOF and CLASSOF (F2023 7.3.2.1). Deferred parameters stay deferred.
     fn type_of(&mut self, model: &'a ast::Expr, adjust: fn(Type) -> Type) -> Checked<Object> {
         let model = self.expr(model)?;
+        self.may_set(&model);
         let declared = self.last_object(&model).map(|object| object.lengths.clone()).unwrap_or_default();
         let count = self.length_count(model.ty);
         let lengths = self.each(0..count, |this, index| match declared.get(index) {

@@ -247,7 +247,8 @@ impl<'a> Checker<'a> {
         let kind = self.current().entries.first().map_or(ProcedureKind::Module, |&host| ProcedureKind::Internal(host));
         for contained in &unit.contains {
             if let Some(name) = contained.name.as_ref().filter(|name| {
-                unit.name.as_ref().is_some_and(|host| host.name == name.name) && signature_of(unit).is_some()
+                unit.name.as_ref().is_some_and(|host| host.name == name.name)
+                    && !matches!(unit.kind, UnitKind::Submodule { .. })
             }) {
                 self.error(name.span, format!("`{}` is already the name of the host", name.name));
             }
@@ -257,6 +258,9 @@ impl<'a> Checker<'a> {
             }
         }
         self.declare_access_names();
+        for ident in std::mem::take(&mut self.current().specification.deprecated) {
+            self.lookup_symbol(&ident.name).into_iter().for_each(|symbol| self.symbols[symbol].is_deprecated = true);
+        }
     }
 
     /// Resolves all that the current scope declares and that nothing has yet asked for.
@@ -346,6 +350,7 @@ impl<'a> Checker<'a> {
         if !self.current().entries.is_empty() {
             self.program.bodies[body].locals = self.locals();
         }
+        self.lint_scope();
     }
 
     /// The variables that live as long as the current scope, each after those that its declaration reads.

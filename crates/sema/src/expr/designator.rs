@@ -53,6 +53,9 @@ impl<'a> Checker<'a> {
     pub fn member(&mut self, object: &'a ast::Expr, ident: &Ident, span: Span) -> Checked<Member> {
         let base = self.expr(object)?;
         let name = ident.name.as_str();
+        if matches!(name, "kind" | "len") || self.length_count(base.ty) > 0 {
+            self.may_set(&base);
+        }
         if matches!(base.kind, ExprKind::Call(_)) {
             bail!(self, object.span, "a function reference has no parts to select: give it a name with ASSOCIATE");
         }

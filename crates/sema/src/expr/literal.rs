@@ -55,7 +55,17 @@ impl<'a> Checker<'a> {
         };
         let ty = self.with_written_kind(Type::Real(default), kind)?;
         let value = fold::real_literal(text, ty.kind().expect("a real has a kind"));
-        Ok(constant(value.map_err(|message| self.error(span, message))?, ty, span))
+        let value = value.map_err(|message| self.error(span, message))?;
+        if value == Value::Real(0)
+            && text.bytes().take_while(|&byte| byte != b'e').any(|byte| matches!(byte, b'1'..=b'9'))
+        {
+            self.warn(
+                &source::lint::UNDERFLOW,
+                span,
+                format!("this is too small for {}, and becomes zero", self.describe(ty)),
+            );
+        }
+        Ok(constant(value, ty, span))
     }
 
     pub fn complex_literal(&mut self, real: &'a ast::Expr, imaginary: &'a ast::Expr, span: Span) -> Checked<Expr> {

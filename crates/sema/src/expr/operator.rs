@@ -102,6 +102,8 @@ impl<'a> Checker<'a> {
             return self.unsigned_operation(operator, first, second, span);
         }
         if let Some(ty) = ty.filter(|_| ranks_agree) {
+            [left, right].into_iter().for_each(|operand| self.lint_widened_literal(operand, ty));
+            self.lint_operation(operator, &first, &second, span);
             return self.intrinsic_operation(operator, ty, first, second, span);
         }
         match self.defined_operator(&generic_key(&GenericKind::Operator(written)), vec![first, second], span)? {

@@ -28,7 +28,7 @@ impl<'a> Checker<'a> {
             },
         };
         match self.entity(symbol, span)? {
-            Entity::Variable(variable) => Ok(self.variable(variable, span)),
+            Entity::Variable(variable) => Ok(self.named(variable, span)),
             Entity::Constant(value) => Ok(Expr { span, ..(*value).clone() }),
             Entity::Procedure(procedure) => Ok(procedure_value(procedure, span)),
             Entity::Intrinsic(row) => self.intrinsic_wrapper(row, span).map(|wrapper| procedure_value(wrapper, span)),
@@ -81,7 +81,8 @@ impl<'a> Checker<'a> {
         };
         match symbol.map(|symbol| self.entity(symbol, ident.span)).transpose()? {
             Some(Entity::Variable(variable)) if self.is_data(variable, arguments) => {
-                self.subscript_or_substring(self.variable(variable, ident.span), arguments, span)
+                let whole = self.named(variable, ident.span);
+                self.subscript_or_substring(whole, arguments, span)
             }
             Some(Entity::Constant(value)) => {
                 self.subscript_or_substring(Expr { span: ident.span, ..(*value).clone() }, arguments, span)
@@ -157,6 +158,13 @@ impl<'a> Checker<'a> {
             let message = format!("`{}` must be declared EXTERNAL, or have an interface", ident.name);
             return Err(self.report_unknown(&ident.name, source::Diagnostic::error(ident.span, message)));
         }
+        if self.options.lints {
+            self.warn(
+                &source::lint::IMPLICIT_PROCEDURE,
+                ident.span,
+                format!("`{}` has no interface, and is not declared EXTERNAL", ident.name),
+            );
+        }
         Ok(())
     }
 
@@ -210,6 +218,11 @@ impl<'a> Checker<'a> {
             return self.intrinsic_wrapper(row, written.span).map(|wrapper| procedure_value(wrapper, written.span));
         }
         self.expr(written)
+    }
+
+    fn named(&mut self, variable: VariableId, span: Span) -> Expr {
+        self.variable_info[variable].usage.first_named.get_or_insert(span);
+        self.variable(variable, span)
     }
 }
 

@@ -72,7 +72,11 @@ impl<'a> Checker<'a> {
                 written.span,
                 &format!("`{keyword}=`"),
             );
-            model = make(this.value(written)?);
+            let value = this.value(written)?;
+            if keyword == "mold" {
+                this.may_set(&value);
+            }
+            model = make(value);
             Ok(true)
         })?;
         let allocations = self.each(objects, |this, object| this.allocation(object, &model))?;

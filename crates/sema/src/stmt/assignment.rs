@@ -28,6 +28,7 @@ impl<'a> Checker<'a> {
         if let ast::ExprKind::Hollerith(_) = written.kind {
             value = self.reinterpret_text(value, target.ty);
         }
+        self.lint_widened_literal(written, target.ty);
         let ranks_agree = value.rank() == 0 || value.rank() == target.rank();
         let kinds_agree = !target.ty.is_character() || target.ty == value.ty;
         if target.ty.kind().is_none() || !ranks_agree || !kinds_agree || !self.is_assignable(target.ty, value.ty) {
@@ -59,6 +60,7 @@ impl<'a> Checker<'a> {
         if value.rank() > 0 {
             self.check_same_shape(&target.shape, &value, "the variable")?;
         }
+        self.lint_assignment(&target, &value);
         Ok(Assignment::Intrinsic { value: self.convert_for_assignment(value, target.ty)?, target })
     }
 

@@ -263,6 +263,7 @@ impl<'a> Checker<'a> {
             this.body.has_executed = false;
             let block = this.block(body);
             this.body.has_executed = true;
+            this.lint_scope();
             StmtKind::Block(this.locals(), block)
         })
     }
@@ -317,6 +318,7 @@ impl<'a> Checker<'a> {
 
     pub(super) fn associate_name(&mut self, ident: &Ident, selector: &Expr, object: Object) -> VariableId {
         let variable = self.new_variable(&ident.name, ident.span, object, Storage::Construct);
+        self.may_set(selector);
         self.variable_info[variable].selector = Some(Rc::new(selector.clone()));
         self.define(ident, Entity::Variable(variable));
         variable

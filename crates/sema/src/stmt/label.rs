@@ -25,6 +25,7 @@ struct Definition {
     format: Option<Arc<[u8]>>,
     /// The innermost construct around it that no jump may enter.
     region: Option<usize>,
+    is_used: bool,
 }
 
 /// One walk over a body. Statements are numbered as they are met.
@@ -62,7 +63,8 @@ impl Survey {
             if let Some(label) = stmt.label {
                 let format =
                     if let ast::StmtKind::Format(text) = &stmt.kind { Some(Arc::from(&text[..])) } else { None };
-                self.definitions.push((label.value, Definition { span: label.span, id: None, format, region }));
+                self.definitions
+                    .push((label.value, Definition { span: label.span, id: None, format, region, is_used: false }));
             }
             self.statement(&stmt.kind, region);
         }
@@ -84,7 +86,15 @@ impl Survey {
         match kind {
             If(arms) => arms.iter().for_each(|arm| self.block(&arm.body, region)),
             SelectCase(_, cases) => cases.iter().for_each(|case| self.block(&case.body, region)),
-            Do(control, body) if !matches!(**control, ast::LoopControl::Concurrent(..)) => self.block(body, region),
+            Do(control, body) if !matches!(**control, ast::LoopControl::Concurrent(..)) => {
+                self.block(body, region);
+                // The label that ends a loop may be in its DO statement.
+                if let Some((_, last)) =
+                    self.definitions.last_mut().filter(|_| body.last().is_some_and(|last| last.label.is_some()))
+                {
+                    last.is_used = true;
+                }
+            }
             Do(_, body) | Associate(_, body) | Block(body) | Critical(_, body) => self.closed_block(body),
             ChangeTeam(change) => self.closed_block(&change.body),
             SelectType(_, cases) => cases.iter().for_each(|case| self.closed_block(&case.body)),
@@ -176,7 +186,9 @@ impl<'a> Checker<'a> {
                 Diagnostic::error(label.span, format!("no statement has the label {}", label.value)),
             ));
         }
-        Ok(&self.body.labels.defined[&label.value])
+        let definition = self.body.labels.defined.get_mut(&label.value).expect("the label is defined");
+        definition.is_used = true;
+        Ok(definition)
     }
 
     pub fn jump_target(&mut self, label: Label) -> Checked<LabelId> {
@@ -233,5 +245,13 @@ impl<'a> Checker<'a> {
         targets.sort_unstable();
         targets.dedup();
         Ok(StmtKind::AssignedGoto(Box::new(self.label_variable(variable)?), targets))
+    }
+
+    pub(super) fn lint_labels(&mut self) {
+        for (value, definition) in std::mem::take(&mut self.body.labels.defined) {
+            if self.options.lints && !definition.is_used && !self.has_errors() {
+                self.warn(&source::lint::UNUSED_LABEL, definition.span, format!("the label {value} is never used"));
+            }
+        }
     }
 }

@@ -39,6 +39,7 @@ impl<'a> Checker<'a> {
         self.find_labels(body);
         let block = self.block(body);
 
+        self.lint_labels();
         (block, std::mem::take(&mut self.body).entry_labels)
     }
 
