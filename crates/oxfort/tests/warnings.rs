@@ -56,4 +56,5 @@ fn every_warning_is_true() {
     }
     assert_eq!(warnings.len(), marked.len(), "{messages}");
     assert_eq!(folder.run("oxfort -c m.f90 2>&1"), "");
+    assert!(folder.fail(1, "oxfort -c -Werror=conversion -Wconversion m.f90").contains("may change the value"));
 }
