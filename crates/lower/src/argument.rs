@@ -271,7 +271,7 @@ impl<'a> Lowerer<'a> {
         let holder = match (&expr.kind, self.operand(expr)) {
             (ExprKind::Null, _) => {
                 let object = like_dummy(self, expr.rank());
-                self.new_holder(object, expr.length.map(Expr::index))
+                self.new_holder(object, dummy.constant_length().or(expr.length).map(Expr::index))
             }
             (_, Operand::Holder(holder))
                 if holder.object.is_pointer() == dummy.is_pointer()

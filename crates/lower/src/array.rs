@@ -142,8 +142,7 @@ impl<'a> Lowerer<'a> {
         let known = |array: &Array| array.shape.iter().filter(|extent| extent.as_int().is_none()).count();
         let best = shaped().min_by_key(|(_, array, may_be_absent)| (*may_be_absent, known(array)));
         let shape = best.map(|(_, array, _)| array.shape.clone()).unwrap_or_default();
-        for (operand, array, _) in shaped().filter(|(operand, ..)| !self.is_optional_dummy(operand)).collect::<Vec<_>>()
-        {
+        for (operand, array, _) in shaped() {
             let is_given = if self.options.checks.bounds {
                 array.stored().map_or(Expr::bool(true), |view| view.place.base.clone().differs(Expr::NULL))
             } else {

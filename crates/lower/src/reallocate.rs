@@ -55,6 +55,7 @@ impl<'a> Lowerer<'a> {
     pub fn assign_evaluated(&mut self, holder: &Holder<'a>, mut value: Array<'a>, mut lowers: Vec<Expr>) {
         let object = holder.object;
         if value.rank() < object.rank() {
+            self.fatal_if(!holder.is_set(), "Assignment of scalar to unallocated array", &[]);
             let current = self.open(holder);
             let current = self.pin(current);
             (value, lowers) = (value.broadcast(&current.shape()), current.lower_bounds());

@@ -100,7 +100,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn size(&mut self, subject: &'a hir::Expr, dim: Option<&'a hir::Expr>) -> Expr {
-        let array = self.subject(subject);
+        let array =
+            if self.is_indirect_variable(subject) { self.data_view(subject).into() } else { self.subject(subject) };
         let total = |this: &mut Self| match array.stored() {
             Some(view) => this.element_count(view),
             None => array.count(),

@@ -1,5 +1,7 @@
 //! A scratch folder to run commands in.
 
+#![allow(dead_code, reason = "each test program uses only a part of this")]
+
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
