@@ -5,6 +5,8 @@ use hir::{ArrayConstructor, Control, Expr, ExprKind, Item, Object, Type, Value, 
 use crate::constant::{self, Constant};
 use crate::{Bindings, Fold, Folder, Stop, fail, text};
 
+const SLOW_TRIP_COST: u128 = 1024;
+
 /// The elements of an array constructor so far.
 #[derive(Default)]
 struct Elements {
@@ -59,7 +61,8 @@ impl Folder<'_> {
                 Item::Expr(item) => self.append(self.evaluate(item, bindings)?, elements)?,
                 Item::Loop(control, items) => {
                     let (start, step, trips) = self.iterations(control, bindings)?;
-                    elements.trips = elements.trips.saturating_add(trips as u128);
+                    elements.trips =
+                        elements.trips.saturating_add((trips as u128).saturating_mul(self.trip_cost(items)));
                     self.afford(elements.trips / 2)?;
                     for trip in 0..trips {
                         bindings.push((control.variable, Value::Integer(start + trip * step)));
@@ -70,6 +73,20 @@ impl Folder<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Where folding is a choice, a mathematical function is so slow to fold exactly that it counts as many trips.
+    fn trip_cost(&self, items: &[Item]) -> u128 {
+        let is_slow = |expr: &Expr| match &expr.kind {
+            ExprKind::Intrinsic(intrinsic, _) => matches!(intrinsic, hir::Intrinsic::Math(_)),
+            ExprKind::Binary(hir::Operator::Power, _, exponent) => !matches!(exponent.ty, Type::Integer(_)),
+            _ => false,
+        };
+        let mut cost = 1;
+        for item in items.iter().filter(|_| !self.is_required) {
+            item.for_each_expr(&mut |expr| cost = cost.max(if expr.any(is_slow) { SLOW_TRIP_COST } else { 1 }));
+        }
+        cost
     }
 
     /// The start, step and trip count of an implied DO.
