@@ -142,6 +142,11 @@ impl<'a> Checker<'a> {
         );
     }
 
+    /// After many messages nobody reads suggestions, and each costs a search of every name.
+    pub fn is_past_helping(&self) -> bool {
+        self.diagnostics.len() > 50
+    }
+
     pub fn has_errors(&self) -> bool {
         self.first_error.is_some()
     }

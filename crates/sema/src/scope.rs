@@ -53,6 +53,8 @@ pub struct Scope<'a> {
     pub hole: Option<Reported>,
     /// An IEEE module is used here, directly or through another module.
     pub uses_ieee: bool,
+    /// Of a finished module, the names that its file lists.
+    pub listed: Option<Vec<Name>>,
     pub specification: Specification<'a>,
 }
 
@@ -89,6 +91,7 @@ impl Scope<'_> {
             default_access: Access::Public,
             entries: Vec::new(),
             hole: None,
+            listed: None,
             uses_ieee: false,
             specification: Specification::default(),
         }
@@ -179,7 +182,7 @@ impl<'a> Checker<'a> {
             (Some(a), Some(b)) if a != b => {
                 let (a, b) = (self.specifics(a), self.specifics(b));
                 let specifics = distinct(a.iter().chain(&*b).copied());
-                Some(self.generics.push(Generic { specifics, pending: Vec::new() }))
+                Some(self.generics.push(Generic { specifics, ..Generic::default() }))
             }
             (a, b) => a.or(b),
         };
@@ -303,6 +306,9 @@ impl<'a> Checker<'a> {
         if let Some(reported) = self.enclosing_scopes().find_map(|scope| self.scopes[scope].hole) {
             return reported;
         }
+        if name.is_empty() || self.is_past_helping() {
+            return self.report(diagnostic);
+        }
         let mut known = Vec::new();
         for scope in self.enclosing_scopes() {
             known.extend(self.all_names(scope));
@@ -318,6 +324,10 @@ impl<'a> Checker<'a> {
         let mut waiting = vec![scope];
         while let Some(scope) = waiting.pop() {
             let scope = &self.scopes[scope];
+            if let Some(listed) = &scope.listed {
+                names.extend_from_slice(listed);
+                continue;
+            }
             names.extend(scope.names.iter().filter(|(_, meaning)| !meaning.is_empty()).map(|(name, _)| name.clone()));
             if let ScopeKind::Module(module) = scope.kind {
                 names.extend(self.modules.stored_names(module));

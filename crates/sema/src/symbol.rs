@@ -136,6 +136,8 @@ pub enum Definition<'a> {
 #[derive(Default)]
 pub struct Generic<'a> {
     pub specifics: Rc<[SymbolId]>,
+    /// The scope whose statements add to it.
+    pub owner: Option<ScopeId>,
     /// Names that have yet to be looked up, with the scope to look in.
     pub pending: Vec<(ScopeId, &'a ast::Ident)>,
 }

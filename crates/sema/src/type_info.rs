@@ -27,10 +27,24 @@ pub struct TypeInfo {
     pub kinds: Vec<(Name, Expr)>,
     pub length_kinds: Vec<Kind>,
     pub ordinal: Option<Ordinal>,
+    pub parts: Parts,
     /// A component's declaration is in error, so a missing name is no news.
     pub has_errors: bool,
     /// Its components are being resolved.
     pub is_incomplete: bool,
+}
+
+bitflags::bitflags! {
+    /// What the components of a type are, at any depth short of a pointer or an allocatable.
+    #[derive(Clone, Copy, Default, Serialize, Deserialize)]
+    pub struct Parts: u8 {
+        const DEFAULT = 1;
+        const ALLOCATABLE = 1 << 1;
+        const POINTER = 1 << 2;
+        /// A lock or an event, which only a coarray may hold (F2018 C1604, C1608).
+        const SYNCHRONIZER = 1 << 3;
+        const UNION = 1 << 4;
+    }
 }
 
 /// A type whose values are compared by their one integer component.
@@ -74,7 +88,8 @@ impl Checker<'_> {
             return Some(smallvec![index]);
         }
         let definition = &self.program.types[ty];
-        definition.components.iter().enumerate().find_map(|(index, component)| {
+        let searched = if self.type_info[ty].parts.contains(Parts::UNION) { usize::MAX } else { 1 };
+        definition.components.iter().take(searched).enumerate().find_map(|(index, component)| {
             let is_parent = index == 0 && definition.parent.is_some();
             let is_transparent = is_parent || component.name.starts_with("%union");
             let mut path = self.find_component(component.object.ty.derived().filter(|_| is_transparent)?, name)?;
@@ -114,11 +129,7 @@ impl Checker<'_> {
         owner.is_empty() || self.enclosing_scopes().any(|scope| self.scopes[scope].module_name() == Some(owner))
     }
 
-    /// Whether a type has such a component, at any depth short of a pointer or an allocatable.
-    pub fn has_part(&self, ty: Type, test: fn(&hir::Component) -> bool) -> bool {
-        let components = ty.derived().into_iter().flat_map(|ty| &self.program.types[ty].components);
-        components
-            .into_iter()
-            .any(|part| test(part) || !part.object.is_indirect() && self.has_part(part.object.ty, test))
+    pub fn has_part(&self, ty: Type, any_of: Parts) -> bool {
+        ty.derived().is_some_and(|ty| self.type_info[ty].parts.intersects(any_of))
     }
 }

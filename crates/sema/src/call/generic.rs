@@ -29,6 +29,19 @@ pub type Attempt<T> = Checked<Result<T, Vec<Expr>>>;
 impl<'a> Checker<'a> {
     fn fit(&mut self, procedure: ProcedureId, actuals: &[Actual], pass: Option<usize>) -> Option<Fit> {
         self.resolve_dummies(procedure);
+        // Most specifics of a large generic are told apart by the type of their first dummy.
+        let first = self.program.procedures[procedure].dummies.as_ref().and_then(|dummies| dummies.first());
+        if let (
+            Some(&Dummy::Variable(dummy)),
+            [Actual { keyword: None, value: Argument::Expr(value), .. }, ..],
+            None | Some(0),
+        ) = (first, actuals, pass)
+            && !matches!(value.ty, Type::Assumed | Type::Procedure)
+            && !self.object(dummy).has(Attributes::NO_ARG_CHECK)
+            && !self.is_compatible(self.object(dummy).ty, value.ty)
+        {
+            return None;
+        }
         for interface in actuals.iter().filter_map(|actual| self.interface_of(actual.expr()?)).collect::<Vec<_>>() {
             self.resolve_interface(interface);
         }

@@ -302,7 +302,7 @@ impl<'a> Checker<'a> {
         if matches!(self.current().kind, ScopeKind::Block | ScopeKind::BlockData) {
             bail!(self, group.0.span, "a BLOCK construct or a block data unit cannot have a namelist group");
         }
-        let is_continued = self.current().specification.namelists.iter().any(|(name, _)| name.name == group.0.name);
+        let is_continued = self.current().specification.namelists.contains_key(&group.0.name);
         if !is_continued {
             let used = self
                 .find_in(self.scope, &group.0.name)
@@ -315,7 +315,7 @@ impl<'a> Checker<'a> {
             }
             self.define_later(&group.0, Definition::Namelist(extended))?;
         }
-        self.current().specification.namelists.push(group);
+        self.current().specification.namelists.entry(group.0.name.clone()).or_default().extend(&group.1);
         Ok(())
     }
 
@@ -376,12 +376,12 @@ impl<'a> Checker<'a> {
     fn collect_generic(&mut self, spec: &'a ast::GenericSpec, specifics: impl Iterator<Item = &'a Ident>) {
         let key = generic_key(&spec.kind);
         let meaning = self.find_in(self.scope, &key);
-        let own = &self.scopes[self.scope].specification.generics;
+
         let generic = match meaning.generic {
-            Some(generic) if own.iter().any(|(_, id)| *id == generic) => generic,
+            Some(generic) if self.generics[generic].owner == Some(self.scope) => generic,
             used => {
                 let specifics = used.map(|generic| self.specifics(generic)).unwrap_or_default();
-                let generic = self.generics.push(Generic { specifics, pending: Vec::new() });
+                let generic = self.generics.push(Generic { specifics, owner: Some(self.scope), pending: Vec::new() });
                 self.current().names.entry(key).or_default().generic = Some(generic);
                 self.current().specification.generics.push((spec, generic));
                 generic

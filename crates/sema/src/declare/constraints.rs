@@ -8,6 +8,7 @@ use super::is_automatic;
 use crate::checker::{Checked, Checker};
 use crate::scope::ScopeKind;
 use crate::symbol::{Declared, Definition, Flags};
+use crate::type_info::Parts;
 
 /// Each property, with those that it excludes (F2018 8.5).
 const CONFLICTS: &[(&str, &[&str])] = &[
@@ -118,7 +119,7 @@ impl<'a> Checker<'a> {
             && !self.options.standard.allows(source::Standard::F2008)
         {
             Some("is passed by value, so its length must be constant")
-        } else if object.coshape == ArraySpec::Scalar && !is_dummy && self.needs_coarray(object.ty) {
+        } else if object.coshape == ArraySpec::Scalar && !is_dummy && self.has_part(object.ty, Parts::SYNCHRONIZER) {
             Some("is or holds a lock or an event, so it must be a coarray")
         } else if object.coshape != ArraySpec::Scalar && object.shape == ArraySpec::AssumedRank {
             Some("cannot be both a coarray and of assumed rank")
@@ -126,7 +127,7 @@ impl<'a> Checker<'a> {
             Some("is a coarray, and -fcoarray=none forbids those")
         } else if object.is_intent_out()
             && matches!(object.shape, ArraySpec::AssumedSize { .. })
-            && self.has_part(object.ty, |part| part.default.is_some())
+            && self.has_part(object.ty, Parts::DEFAULT)
         {
             Some("is INTENT(OUT) and has default initialization, so it cannot have assumed size")
         } else if object.has(Attributes::NO_ARG_CHECK) && (object.is_indirect() || object.has(Attributes::VALUE)) {
@@ -222,12 +223,5 @@ impl<'a> Checker<'a> {
             Some(fault) => bail!(self, ident.span, "the component `{}` {fault}", ident.name),
             None => Ok(()),
         }
-    }
-
-    /// F2018 C1604 and C1608.
-    fn needs_coarray(&self, ty: Type) -> bool {
-        let Some(definition) = ty.derived().map(|ty| &self.program.types[ty]) else { return false };
-        matches!(definition.builtin, Some(hir::Builtin::Lock | hir::Builtin::Event | hir::Builtin::Notify))
-            || definition.components.iter().any(|part| !part.object.is_indirect() && self.needs_coarray(part.object.ty))
     }
 }

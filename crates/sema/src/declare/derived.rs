@@ -10,7 +10,7 @@ use super::collect::access_in;
 use crate::checker::{Checked, Checker};
 use crate::scope::{ScopeId, ScopeKind};
 use crate::symbol::{Declared, Entity};
-use crate::type_info::ComponentInfo;
+use crate::type_info::{ComponentInfo, Parts};
 
 /// A type that has its identity and its parent, so that anything may point to it.
 #[derive(Clone, Copy)]
@@ -205,6 +205,22 @@ impl<'a> Checker<'a> {
         if self.find_component(ty, &name).is_some_and(|path| self.inaccessible_component(ty, &path).is_none()) {
             bail!(self, ident.span, "`{}` already has a component `{name}`", self.program.types[ty].name);
         }
+        let mut parts = object
+            .ty
+            .derived()
+            .filter(|_| !object.is_indirect())
+            .map(|inner| self.type_info[inner].parts)
+            .unwrap_or_default();
+        parts |= [
+            (Parts::DEFAULT, default.is_some()),
+            (Parts::ALLOCATABLE, object.is_allocatable()),
+            (Parts::POINTER, object.is_pointer()),
+            (Parts::UNION, name.starts_with("%union")),
+        ]
+        .into_iter()
+        .filter_map(|(part, is_so)| is_so.then_some(part))
+        .collect();
+        self.type_info[ty].parts |= parts;
         self.program.types[ty].components.push(Component { name: name.to_string(), object, default });
         self.type_info[ty].components.insert(name, info);
         Ok(())

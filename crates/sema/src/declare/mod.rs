@@ -45,7 +45,8 @@ pub struct Specification<'a> {
     /// By name, which is empty for blank COMMON.
     pub commons: NameMap<Common<'a>>,
     pub equivalences: Vec<&'a [ast::Expr]>,
-    pub namelists: Vec<&'a (Ident, Vec<Ident>)>,
+    /// The members of each group.
+    pub namelists: NameMap<Vec<&'a Ident>>,
     pub generics: Vec<(&'a ast::GenericSpec, GenericId)>,
     /// The names in PUBLIC and PRIVATE statements.
     pub access_names: Vec<&'a ast::GenericSpec>,

@@ -317,8 +317,7 @@ impl<'a> Checker<'a> {
     }
 
     fn define_namelist(&mut self, group: &Name, extended: Option<SymbolId>) -> Checked<Entity> {
-        let statements = self.current().specification.namelists.iter().filter(|(name, _)| name.name == *group);
-        let members: Vec<&Ident> = statements.flat_map(|(_, members)| members).collect();
+        let members = self.current().specification.namelists[group].clone();
         let members = self.each(members, |this, ident| {
             let variable = this.named_variable(ident)?;
             if matches!(this.object(variable).shape, ArraySpec::AssumedSize { .. })

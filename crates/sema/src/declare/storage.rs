@@ -9,6 +9,7 @@ use super::Common;
 use super::units::module_link_name;
 use crate::checker::{Checked, Checker};
 use crate::symbol::Entity;
+use crate::type_info::Parts;
 
 /// Variables whose places are fixed relative to one another.
 #[derive(Default)]
@@ -96,7 +97,7 @@ impl<'a> Checker<'a> {
             };
             let size = self.shareable_size(variable, span)?;
             if !self.object(variable).is_pointer()
-                && self.has_part(self.object(variable).ty, |part| part.default.is_some())
+                && self.has_part(self.object(variable).ty, Parts::DEFAULT)
                 && !self.options.dec
             {
                 bail!(self, span, "a variable in COMMON cannot have default initialization");
@@ -123,9 +124,7 @@ impl<'a> Checker<'a> {
             {
                 "of a type that is neither SEQUENCE nor BIND(C)"
             }
-            _ if !declaration.object.is_pointer()
-                && self.has_part(declaration.object.ty, |part| part.object.is_allocatable()) =>
-            {
+            _ if !declaration.object.is_pointer() && self.has_part(declaration.object.ty, Parts::ALLOCATABLE) => {
                 "of a type with an allocatable component"
             }
             _ if self.variable_info[variable].scope != Some(self.scope) => "declared in another scope",
@@ -163,7 +162,7 @@ impl<'a> Checker<'a> {
         let variable = self.named_variable(&ident)?;
         self.shareable_size(variable, written.span)?;
         if self.object(variable).has(hir::Attributes::POINTER | hir::Attributes::TARGET | hir::Attributes::BIND_C)
-            || self.has_part(self.object(variable).ty, |part| part.object.is_pointer())
+            || self.has_part(self.object(variable).ty, Parts::POINTER)
         {
             bail!(
                 self,

@@ -178,8 +178,9 @@ impl<'a> Checker<'a> {
                 dummies.push(Dummy::AlternateReturn);
                 continue;
             };
+            let is_known = self.current().names.contains_key(&ident.name);
             let dummy = Dummy::Variable(self.declare_ahead(ident, Flags::DUMMY, None));
-            if dummies.contains(&dummy) {
+            if is_known && dummies.contains(&dummy) {
                 self.error(ident.span, format!("`{}` appears twice in the argument list", ident.name));
             }
             dummies.push(dummy);

@@ -250,11 +250,6 @@ impl<'a> Checker<'a> {
             if let Some(module) = self.inaccessible_component(ty, &path) {
                 bail!(self, actual.span, "this component is private to module `{module}`");
             }
-            if actual.keyword.is_some()
-                && given.iter().any(|(other, _)| other.starts_with(&path) || path.starts_with(other))
-            {
-                bail!(self, actual.span, "this component already has a value");
-            }
             given.push((path, self.plain_argument(actual)?));
         }
         if given.is_empty() && self.program.types[ty].builtin.is_some() {
@@ -297,6 +292,9 @@ impl<'a> Checker<'a> {
         let (mut values, mut nested) = (vec![None; count], vec![Vec::new(); count]);
         for (mut path, value) in given {
             match path.remove(0) {
+                index if values[index].is_some() || path.is_empty() && !nested[index].is_empty() => {
+                    bail!(self, value.span, "this component already has a value")
+                }
                 index if path.is_empty() => values[index] = Some(value),
                 index => nested[index].push((path, value)),
             }

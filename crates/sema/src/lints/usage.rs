@@ -6,6 +6,7 @@ use source::{Diagnostic, Span, lint};
 use crate::checker::Checker;
 use crate::scope::ScopeKind;
 use crate::symbol::{Definition, Entity, Flags, State, SymbolId};
+use crate::type_info::Parts;
 
 /// What the statements of a program do with a variable, in any order.
 #[derive(Clone, Copy, Default)]
@@ -83,8 +84,7 @@ impl Checker<'_> {
         let is_indirect = variable
             .object
             .has(Attributes::TARGET | Attributes::VOLATILE | Attributes::ASYNCHRONOUS | Attributes::BIND_C);
-        let starts_defined =
-            self.has_part(variable.object.ty, |part| part.default.is_some() || part.object.is_allocatable());
+        let starts_defined = self.has_part(variable.object.ty, Parts::DEFAULT | Parts::ALLOCATABLE);
         let is_empty = variable.object.ty.derived().is_some_and(|ty| self.program.types[ty].components.is_empty())
             || self.variable(id, ident.span).shape.contains(&Some(0))
             || variable.object.constant_length() == Some(0);

@@ -10,7 +10,7 @@ use super::{Handle, ModuleId};
 use crate::checker::Checker;
 use crate::scope::Use;
 use crate::symbol::{Entity, State};
-use crate::type_info::Ordinal;
+use crate::type_info::{Ordinal, Parts};
 
 type Constants = &'static [(&'static str, i128)];
 
@@ -232,6 +232,7 @@ impl Checker<'_> {
         for &(name, builtin) in IMAGE_TYPES {
             let ty = self.provide_type(module, name, &[8], Some(0));
             self.program.types[ty].builtin = Some(builtin);
+            self.type_info[ty].parts.set(Parts::SYNCHRONIZER, builtin != Builtin::Team);
         }
     }
 

@@ -140,7 +140,7 @@ impl<'a> Checker<'a> {
         let specifics = export.specifics.as_ref().map(|specifics| specifics.iter().map(symbol_of).collect());
         Meaning {
             symbol,
-            generic: specifics.map(|specifics| self.generics.push(Generic { specifics, pending: Vec::new() })),
+            generic: specifics.map(|specifics| self.generics.push(Generic { specifics, ..Generic::default() })),
         }
     }
 

@@ -43,6 +43,7 @@ impl Checker<'_> {
         let parent = self.modules.all.iter().find(|(_, other)| Some(other.scope) == self.scopes[scope].parent);
         directory.parent = parent.map(|(parent, _)| writer.dependencies.insert_full(parent).0 as u32);
         directory.exports = self.exports(scope, &mut writer);
+        self.scopes[scope].listed = Some(directory.exports.iter().map(|export| export.name.clone()).collect());
         let mut records = Vec::new();
         while let Some(&handle) = self.modules.all[module].handles.get(directory.ends.len()) {
             let mut record = self.record(handle.expect("a module of this file has all its records"), &mut writer)?;

@@ -1,6 +1,7 @@
 //! ALLOCATE and DEALLOCATE (F2018 9.7).
 
 use hir::{Allocate, Allocation, Expr, Length, Model, Object, Status, StmtKind, Type, TypeSpec};
+use rustc_hash::FxHashMap;
 use source::{Span, Standard};
 use syntax::ast::{self, ArgumentValue};
 
@@ -80,10 +81,10 @@ impl<'a> Checker<'a> {
             Ok(true)
         })?;
         let allocations = self.each(objects, |this, object| this.allocation(object, &model))?;
-        let objects: Vec<&Expr> = allocations.iter().map(|allocation| &allocation.object).collect();
+        let objects = allocations.iter().map(|allocation| &allocation.object);
         let bounds =
             allocations.iter().flat_map(|allocation| &allocation.bounds).flat_map(|(lower, upper)| [lower, upper]);
-        self.check_independent(&objects, bounds.chain(status.exprs()))?;
+        self.check_independent(objects, bounds.chain(status.exprs()))?;
         Ok(StmtKind::Allocate(Box::new(Allocate { allocations, model, status })))
     }
 
@@ -195,18 +196,26 @@ impl<'a> Checker<'a> {
         let objects = self.each(objects, |this, object| Ok(this.allocate_object(object)?.0));
         let status = self.status(options, |_, _, _| Ok(false))?;
         let objects = objects?;
-        self.check_independent(&objects.iter().collect::<Vec<_>>(), status.exprs())?;
+        self.check_independent(objects.iter(), status.exprs())?;
         Ok(StmtKind::Deallocate(objects, Box::new(status)))
     }
 
     /// F2018 9.7.1.1: no part of the statement depends on an object whose allocation it changes.
-    fn check_independent<'e>(&mut self, objects: &[&'e Expr], others: impl Iterator<Item = &'e Expr>) -> Checked<()> {
-        for (index, object) in objects.iter().enumerate() {
-            if objects[..index].contains(object) {
+    fn check_independent<'e>(
+        &mut self,
+        objects: impl Iterator<Item = &'e Expr>,
+        mut others: impl Iterator<Item = &'e Expr>,
+    ) -> Checked<()> {
+        let mut by_variable: FxHashMap<_, Vec<&Expr>> = FxHashMap::default();
+        for object in objects {
+            let alike = by_variable.entry(object.base_variable()).or_default();
+            if alike.contains(&object) {
                 bail!(self, object.span, "this object appears twice in the statement");
             }
+            alike.push(object);
         }
-        match others.into_iter().find(|other| other.any(|part| objects.contains(&part))) {
+        let is_object = |part: &Expr| by_variable.get(&part.base_variable()).is_some_and(|alike| alike.contains(&part));
+        match others.find(|other| other.any(is_object)) {
             Some(other) => bail!(self, other.span, "this depends on an object whose allocation the statement changes"),
             None => Ok(()),
         }
