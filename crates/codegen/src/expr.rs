@@ -139,8 +139,8 @@ impl<'a> Writer<'a, '_> {
             Binary::Add => "fadd",
             Binary::Subtract => "fsub",
             Binary::Multiply => "fmul",
-            Binary::AddInAnyOrder => "fadd reassoc nsz",
-            Binary::MultiplyInAnyOrder => "fmul reassoc nsz",
+            Binary::AddInAnyOrder => "fadd reassoc",
+            Binary::MultiplyInAnyOrder => "fmul reassoc",
             Binary::Divide => {
                 right = self.pinned(right);
                 "fdiv"

@@ -120,7 +120,7 @@ impl Place {
     pub fn class(&self) -> AliasClass {
         let holds = match (self.content, self.ty) {
             (Content::Bytes | Content::Volatile, _) | (_, Ty::Record(_)) => Holds::Anything,
-            (Content::Descriptor, _) => Holds::Descriptor,
+            (Content::Descriptor | Content::Extent, _) => Holds::Descriptor,
             (Content::Data, Ty::Complex(kind)) => Holds::Scalar(Ty::Real(kind)),
             (Content::Data, ty) => Holds::Scalar(ty),
         };

@@ -35,6 +35,8 @@ pub enum Content {
     /// A field of a descriptor, or the address that a pointer or allocatable holds. It never overlaps `Data`, unless
     /// that is a record.
     Descriptor,
+    /// A field of a descriptor that holds an extent, and so is not negative.
+    Extent,
     /// The start of storage of any type, length and alignment: a string, a derived type, a TRANSFER.
     Bytes,
     Volatile,

@@ -125,7 +125,11 @@ impl<'a> Lowerer<'a> {
         for index in 0..rank {
             let load = |offset| load(field::dimension(index) + offset, INDEX);
             let stride = if is_dense && index == 0 { view.element.size.clone() } else { load(field::STRIDE) };
-            view.add_dimension(load(field::LOWER), load(field::EXTENT), stride);
+            let mut extent = field_of(place, field::dimension(index) + field::EXTENT, INDEX);
+            if extent.content == Content::Descriptor {
+                extent.content = Content::Extent;
+            }
+            view.add_dimension(load(field::LOWER), extent.load(), stride);
         }
         view
     }

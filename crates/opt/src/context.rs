@@ -7,6 +7,9 @@ use source::Span;
 
 use crate::{Options, Remark, RemarkKind};
 
+pub const MALLOC: &str = "malloc";
+pub const FREE: &str = "free";
+
 pub struct Context<'a> {
     /// Lacks the body being worked on.
     pub module: &'a mut Module,
@@ -85,11 +88,16 @@ impl Context<'_> {
         Expr::size(ty.size(self.module))
     }
 
+    /// Whether it is the compiler's own call of a routine of the C library.
+    pub fn calls(&self, call: &Call, name: &str) -> bool {
+        matches!(call.callee, Expr::Function(it) if self.module.functions[it].effect.is_some() && self.module.functions[it].name == name)
+    }
+
     /// Whether a call only gets or frees storage, or ends the program: no variable's value can depend on when it runs.
     pub fn is_heap_or_stop(&self, call: &Call) -> bool {
-        let Expr::Function(callee) = call.callee else { return false };
-        let Function { name, effect, .. } = &self.module.functions[callee];
-        *effect == Some(Effect::NoReturn) || effect.is_some() && matches!(name.as_str(), "malloc" | "free")
+        let stops =
+            matches!(call.callee, Expr::Function(it) if self.module.functions[it].effect == Some(Effect::NoReturn));
+        stops || self.calls(call, MALLOC) || self.calls(call, FREE)
     }
 
     pub fn call_runtime(&mut self, entry: Entry, arguments: Vec<Argument>, out: &mut Block) -> Expr {

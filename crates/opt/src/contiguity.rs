@@ -65,7 +65,7 @@ fn guesses(body: &Body, stmt: &Stmt) -> Vec<(ValueId, Expr)> {
         any_stmt(&counted.body, &mut |stmt| matches!(stmt, Stmt::Call(call) if call.reach == Reach::Anything));
     let is_short = |count: &Expr| count.as_int().is_some_and(|count| count <= SHORT);
     let has_long_loop = any_stmt(&counted.body, &mut |stmt| match stmt {
-        Stmt::Loop(inner) => inner.count.as_int().is_none_or(|count| count > crate::forward::SHORT_REDUCTION),
+        Stmt::Loop(inner) => inner.count.as_int().is_none_or(|count| count > crate::reductions::SHORT_REDUCTION),
         other => matches!(other, Stmt::Forever(_)),
     });
     if has_long_loop || has_call || is_short(&counted.count) || size(&counted.body) > LARGEST {

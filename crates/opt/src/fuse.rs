@@ -1,7 +1,8 @@
 //! Joins loops that walk the same arrays in step, so that each element passes through the cache once.
 //!
-//! Only loops with independent iterations are joined, and only if every dependence between them is within one
-//! iteration, so the result is independent too. A statement between the two goes before the first or after the second.
+//! The loops that array statements make are joined at every level where their counts are equal and each dependence is
+//! within one iteration. Then outer loops are joined even where the counts differ by a little, or the second has to
+//! stay a few columns behind the first. A statement between two loops goes before the first or after the second.
 
 use ir::*;
 use rustc_hash::FxHashSet;
@@ -17,6 +18,9 @@ const LOOPS_IN_WINDOW: usize = 6;
 /// The most arrays that one innermost loop walks. Beyond that it runs out of registers and of ways in the cache.
 const MOST_STREAMS: usize = 20;
 
+/// The most by which a shifted loop may start later, or end sooner or later.
+const WIDEST_SHIFT: i128 = 4;
+
 /// A statement, with what it touches.
 struct Item {
     stmt: Stmt,
@@ -30,13 +34,33 @@ struct Item {
     count: Option<Linear>,
 }
 
+/// How the second of two loops lies against the first.
+struct Fit {
+    /// It runs this many iterations behind.
+    shift: i128,
+    /// It has this many more.
+    excess: i128,
+    /// Every dependence between them is then within one iteration.
+    is_aligned: bool,
+}
+
 struct Fuser {
+    /// Outer loops may be shifted against each other.
+    may_shift: bool,
     symbols: Symbols,
     has_fused: bool,
 }
 
 pub fn run(cx: &mut Context) {
-    let mut fuser = Fuser { symbols: Symbols::new(cx.options.wraps), has_fused: false };
+    fuse(cx, false);
+}
+
+pub fn run_on_columns(cx: &mut Context) {
+    fuse(cx, true);
+}
+
+fn fuse(cx: &mut Context, may_shift: bool) {
+    let mut fuser = Fuser { may_shift, symbols: Symbols::new(cx.options.wraps), has_fused: false };
     cx.with_block(|cx, block| fuser.block(cx, block));
     if fuser.has_fused {
         crate::simplify::run(cx);
@@ -45,6 +69,11 @@ pub fn run(cx: &mut Context) {
 
 fn is_candidate(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Loop(counted) if counted.is_independent)
+}
+
+/// Whether it is a loop over the columns or planes of arrays.
+fn is_outer(stmt: &Stmt) -> bool {
+    matches!(stmt, Stmt::Loop(counted) if has_loop(&counted.body))
 }
 
 impl Fuser {
@@ -69,7 +98,10 @@ impl Fuser {
 
     fn item(&mut self, cx: &Context, stmt: Stmt) -> Item {
         let count = match &stmt {
-            Stmt::Loop(counted) if counted.is_independent => Some(self.symbols.linear(&cx.body, &counted.count)),
+            Stmt::Loop(counted) if counted.is_independent => {
+                let count = self.symbols.linear(&cx.body, &counted.count);
+                Some(self.symbols.positive(count))
+            }
             _ => None,
         };
         let mut survey = Survey::new(&cx.body, &mut self.symbols);
@@ -94,33 +126,64 @@ impl Fuser {
         Item { count: count.filter(|_| !is_barrier), stmt, accesses, defines, uses, is_barrier }
     }
 
-    /// Fuses the last loop of `items` into an earlier one, if there is one that suits.
-    fn fuse_last(&mut self, cx: &mut Context, items: &mut Vec<Item>) {
-        let Some((second, earlier)) = items.split_last().filter(|(last, _)| last.count.is_some()) else { return };
-        let window = earlier.iter().enumerate().rev().take(WINDOW).take_while(|(_, item)| !item.is_barrier);
-        let found = window.filter(|(_, item)| matches!(item.stmt, Stmt::Loop(_))).take(LOOPS_IN_WINDOW).find_map(
-            |(position, first)| {
-                (first.count == second.count
-                    && is_profitable(&cx.body, first, second)
-                    && is_legal(&cx.body, first, second))
-                .then_some(())?;
-                Some((position, clear_between(&cx.body, first, &earlier[position + 1..], second)?))
-            },
-        );
-        let Some((position, sinks)) = found else { return };
-        let mut between = items.split_off(position);
-        let (mut first, second) = (between.remove(0), between.pop().expect("the second loop is last"));
-        let (Stmt::Loop(kept), Stmt::Loop(joined)) = (&mut first.stmt, second.stmt) else {
+    /// How two loops can be joined, if they can and it is worth it.
+    fn fit(&self, body: &Body, first: &Item, second: &Item) -> Option<Fit> {
+        let excess = (second.count.clone()? - first.count.clone()?).as_constant()?;
+        let may_shift = self.may_shift && [first, second].iter().all(|item| is_outer(&item.stmt));
+        (excess.abs() <= if may_shift { WIDEST_SHIFT } else { 0 } && is_profitable(body, first, second))
+            .then_some(())?;
+        let mut lags = Vec::new();
+        for (one, other) in conflicts(first, second) {
+            let common = usize::from(!one.counts.is_empty() && !other.counts.is_empty());
+            if let Some(dependence) = dependence(body, one, other, common) {
+                let level = dependence.levels.first()?;
+                lags.push(if level.is_aligned() { 0 } else { -level.distance.filter(|_| may_shift)? });
+            }
+        }
+        let shift = lags.iter().copied().fold(0, i128::max);
+        (shift <= WIDEST_SHIFT).then(|| Fit { shift, excess, is_aligned: lags.iter().all(|&lag| lag == shift) })
+    }
+
+    fn join(&mut self, cx: &mut Context, mut first: Item, second: Item, fit: Fit) -> Item {
+        let (Stmt::Loop(kept), Stmt::Loop(mut joined)) = (&mut first.stmt, second.stmt) else {
             unreachable!("both are loops")
         };
         if kept.span != joined.span {
             cx.remark(joined.span, RemarkKind::Fused, "this statement shares the loops of an earlier one");
         }
-        kept.body.extend([Stmt::Source(joined.span), Stmt::Let(joined.index, kept.index.into())]);
-        kept.body.extend(joined.body);
-        first.accesses.extend(second.accesses);
-        first.defines.extend(second.defines);
-        first.uses.extend(second.uses);
+        let (index, shift) = (Expr::from(kept.index), Expr::Int(fit.shift, INDEX));
+        joined.body.splice(..0, [Stmt::Source(joined.span), Stmt::Let(joined.index, index.clone() - shift.clone())]);
+        kept.is_independent &= joined.is_independent && fit.is_aligned;
+        if fit.shift == 0 && fit.excess == 0 {
+            kept.body.extend(joined.body);
+            first.accesses.extend(second.accesses);
+            first.defines.extend(second.defines);
+            first.uses.extend(second.uses);
+            return first;
+        }
+        let (overhang, end) = (fit.shift + fit.excess, joined.count + shift.clone());
+        if overhang > 0 {
+            let count = std::mem::replace(&mut kept.count, end.clone());
+            kept.body = vec![Stmt::If(index.clone().less(count), std::mem::take(&mut kept.body), Vec::new())];
+        }
+        let is_within = shift.compare(Relation::LessEqual, index.clone()).and(index.less(end));
+        kept.body.push(Stmt::If(is_within, joined.body, Vec::new()));
+        Item { count: first.count.map(|count| count + overhang.max(0).into()), ..self.item(cx, first.stmt) }
+    }
+
+    /// Fuses the last loop of `items` into an earlier one, if there is one that suits.
+    fn fuse_last(&mut self, cx: &mut Context, items: &mut Vec<Item>) {
+        let Some((second, earlier)) = items.split_last().filter(|(last, _)| last.count.is_some()) else { return };
+        let window = earlier.iter().enumerate().rev().take(WINDOW).take_while(|(_, item)| !item.is_barrier);
+        let mut loops = window.filter(|(_, item)| matches!(item.stmt, Stmt::Loop(_))).take(LOOPS_IN_WINDOW);
+        let found = loops.find_map(|(position, first)| {
+            let fit = self.fit(&cx.body, first, second)?;
+            Some((position, fit, clear_between(&cx.body, first, &earlier[position + 1..], second)?))
+        });
+        let Some((position, fit, sinks)) = found else { return };
+        let mut between = items.split_off(position);
+        let (first, second) = (between.remove(0), between.pop().expect("the second loop is last"));
+        let first = self.join(cx, first, second, fit);
         let (mut sunk, mut sinks) = (Vec::new(), sinks.into_iter());
         between
             .into_iter()
@@ -141,13 +204,6 @@ fn conflicts<'a>(first: &'a Item, second: &'a Item) -> impl Iterator<Item = (&'a
         .filter(|(one, other)| one.is_write || other.is_write)
 }
 
-fn is_legal(body: &Body, first: &Item, second: &Item) -> bool {
-    conflicts(first, second).all(|(one, other)| {
-        let common = usize::from(!one.counts.is_empty() && !other.counts.is_empty());
-        dependence(body, one, other, common).is_none_or(|dependence| common == 1 && dependence.is_aligned())
-    })
-}
-
 fn is_profitable(body: &Body, first: &Item, second: &Item) -> bool {
     let (Stmt::Loop(one), Stmt::Loop(other)) = (&first.stmt, &second.stmt) else { return false };
     let streams = |item: &Item| {
@@ -159,8 +215,10 @@ fn is_profitable(body: &Body, first: &Item, second: &Item) -> bool {
     let shares = ours.iter().any(|stream| theirs.iter().any(|other| other.0 == stream.0));
     // A loop that cannot be vectorised would take the other one with it.
     let is_simple = |counted: &Loop| cost(body, Part::Block(&counted.body)) < HEAVY;
-    let is_outer = has_loop(&one.body) && has_loop(&other.body);
-    shares && (is_outer || is_simple(one) == is_simple(other) && ours.union(&theirs).count() <= MOST_STREAMS)
+
+    shares
+        && (is_outer(&first.stmt) && is_outer(&second.stmt)
+            || is_simple(one) == is_simple(other) && ours.union(&theirs).count() <= MOST_STREAMS)
 }
 
 /// Whether the order of two statements matters.

@@ -101,7 +101,7 @@ fn reaches_target(cx: &Context, filling: &[Stmt], assignment: &Assignment) -> bo
     walk_block(filling, &mut |stmt| stmt.targets(&mut |label| found |= !labels.contains(&label)));
     // A descriptor may be read for its sizes, which are held before it changes.
     for stmt in filling {
-        let is_field = matches!(stmt, Stmt::Let(_, Expr::Load(place)) if place.content == Content::Descriptor);
+        let is_field = matches!(stmt, Stmt::Let(_, Expr::Load(place)) if place.class().holds == Holds::Descriptor);
         let guarded = Touch::Deep(holder.filter(|_| !is_field).unwrap_or(object));
         all_touches(stmt, &mut |touch, _| found |= touch.meets(guarded, body));
     }

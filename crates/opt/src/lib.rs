@@ -15,6 +15,7 @@ mod forward;
 mod fuse;
 mod in_place;
 mod inline;
+mod localize;
 mod packs;
 mod products;
 mod reductions;
@@ -24,6 +25,7 @@ mod schedule;
 mod shifts;
 mod simplify;
 mod speculate;
+mod unroll;
 
 use context::Context;
 use ir::{Body, Form, Module, Stmt};
@@ -84,8 +86,11 @@ const PASSES: &[Pass] = &[
     Pass::required("expand-reductions", reductions::run, Form::Arrays),
     Pass::required("schedule", schedule::run, Form::Arrays),
     Pass::from_level(1, "simplify", simplify::run),
+    Pass::from_level(1, "unroll", unroll::run),
+    Pass::from_level(2, "localize", localize::run),
     Pass::from_level(2, "speculate", speculate::run),
     Pass::from_level(1, "fuse", fuse::run),
+    Pass::from_level(2, "fuse-columns", fuse::run_on_columns),
     Pass::from_level(1, "contract", contract::run),
     Pass::from_level(2, "split-shifts", shifts::run),
     Pass::from_level(2, "version-strides", contiguity::run),

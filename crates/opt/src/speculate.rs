@@ -97,7 +97,7 @@ impl Speculator {
     fn is_extent(&self, expr: &Expr) -> bool {
         match expr {
             Expr::Value(value) => self.extents.contains(*value),
-            Expr::Load(place) => place.content == Content::Descriptor,
+            Expr::Load(place) => place.content == Content::Extent,
             Expr::Convert(_, _, operand) => self.is_extent(operand),
             Expr::Binary(Binary::Max, operands) => operands[1] == Expr::ZERO && self.is_extent(&operands[0]),
             _ => false,
@@ -257,8 +257,7 @@ fn take_inputs(body: &Body, block: &mut Block, condition: &Expr) -> Option<Block
         if let Stmt::Let(value, expr) = &block[position]
             && wanted.contains(value)
         {
-            let is_field =
-                matches!(expr, Expr::Load(place) if place.content == Content::Descriptor && !uses_one_of(expr, &own));
+            let is_field = matches!(expr, Expr::Load(place) if place.class().holds == Holds::Descriptor && !uses_one_of(expr, &own));
             let is_changed = expr.any(&mut |node| match node {
                 Expr::Load(place) => writes.iter().any(|write| write.meets(Touch::of(place), body)),
                 other => matches!(other, Expr::Storage(_)),

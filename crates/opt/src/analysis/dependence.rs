@@ -190,9 +190,10 @@ impl<'a> Equation<'a> {
             return Directions::at(rest / a);
         }
         // With `y = x + 1 + t`, the terms `a·x + b·y` are `(a + b)·x + b·t + b`, where `x + t <= count - 2`.
+        let count = self.first[level].count.filter(|&count| Some(count) == self.second[level].count);
         let allows = |step: i128, slack: i128| {
             let mut range = self.range(step);
-            range.widen([(a + b).min(step).min(0), (a + b).max(step).max(0)], self.first[level].count, slack);
+            range.widen([(a + b).min(step).min(0), (a + b).max(step).max(0)], count, slack);
             others().for_each(|other| range.add(other));
             !self.excludes_zero(range)
         };

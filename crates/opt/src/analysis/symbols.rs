@@ -145,6 +145,18 @@ impl Symbols {
         seen.map_or(horizon, |position| horizon + position + 1)
     }
 
+    /// Whether `form` is the index of the outermost loop, shifted circularly within that loop's `count`.
+    pub fn is_rotation(&self, form: &Linear, count: &Linear) -> bool {
+        let (0, [(Atom::Symbol { number, .. }, 1)]) = (form.constant, &form.terms[..]) else { return false };
+        let (Operation::Binary(Binary::Wrap, _), operands) = &self.symbols[*number as usize] else { return false };
+        let moving = Linear {
+            constant: 0,
+            terms: operands[0].terms.iter().copied().filter(|term| term.0.depth() > 0).collect(),
+        };
+        self.positive(operands[1].clone()) == *count
+            && (moving == Atom::Index(0).into() || self.is_rotation(&moving, count))
+    }
+
     /// The count of a loop as its body sees it: `max(n, 0)` is `n` there.
     pub fn positive(&self, count: Linear) -> Linear {
         if let (0, [(Atom::Symbol { number, .. }, 1)]) = (count.constant, &count.terms[..])

@@ -11,7 +11,6 @@ use cranelift_entity::SecondaryMap;
 use ir::array::{Definition, DefinitionKind, Rule};
 use ir::*;
 use rustc_hash::FxHashMap;
-pub use store::SHORT_REDUCTION;
 
 use crate::analysis::Touch;
 use crate::context::{Buffer, Context};

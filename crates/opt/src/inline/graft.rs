@@ -33,7 +33,6 @@ pub fn is_possible(caller: &Body, callee: &Body, call: &Call) -> bool {
     callee.parameters.len() == call.arguments.len()
         && callee.parameters.iter().zip(&call.arguments).all(agrees)
         && call.result.is_none_or(|result| Some(caller.values[result]) == callee.result)
-        && !callee.is_recursive
         && !has_records
         && callee.objects.values().all(|object| object.origin != Origin::Captured)
 }

@@ -88,7 +88,7 @@ impl Scheduler<'_, '_> {
                 return;
             }
             let whole = Run { frames: undirected.clone(), ..run };
-            if self.mirror(&whole, out) || level == 0 && self.test_overlap(&whole, out) {
+            if self.mirror(&whole, out) || level == 0 && (self.rotate(&whole, out) || self.test_overlap(&whole, out)) {
                 return;
             }
             run.conflicts = whole.conflicts;

@@ -6,7 +6,7 @@ use source::Span;
 
 use crate::analysis::Survey;
 use crate::context::{Context, counted};
-use crate::rules::{defined_values, uses_any};
+use crate::rules::{Definitions, defined_values, has_load, uses_any};
 
 /// Whose code a frame holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +59,10 @@ impl Frame {
         Frame::Scope { owner, enter, leave }
     }
 
+    pub fn binding(value: ValueId, expr: Expr) -> Frame {
+        Frame::scope(Owner::Control, vec![Stmt::Let(value, expr)], Vec::new())
+    }
+
     /// The body of `rule`, at `indices`.
     pub fn element(owner: Owner, rule: &Rule, indices: &[ValueId]) -> Frame {
         let bindings = rule.indices.iter().zip(indices).map(|(&formal, &index)| Stmt::Let(formal, index.into()));
@@ -106,6 +110,23 @@ pub fn own_values(frames: &[Frame]) -> Vec<ValueId> {
         }
     }
     values
+}
+
+fn definitions(frames: &[Frame]) -> Definitions<'_> {
+    let mut definitions = Definitions::default();
+    for frame in frames {
+        if let Frame::Scope { enter, .. } = frame {
+            definitions.add(enter);
+        }
+    }
+    definitions
+}
+
+/// `expr` in terms of the indices of the loops, and of what is known before all frames.
+pub fn closed_form(frames: &[Frame], expr: &Expr) -> Option<Expr> {
+    let mut others = own_values(frames);
+    others.retain(|&value| loops(frames).all(|frame| frame.index != value));
+    definitions(frames).expand(expr).filter(|expr| !has_load(expr) && !uses_any(expr, &others))
 }
 
 /// Whether the counts of all loops are known before any of `frames`.

@@ -12,6 +12,7 @@ mod frame;
 mod mirror;
 mod overlap_test;
 mod stage;
+mod window;
 
 use frame::{Frame, Owner, Surroundings};
 use ir::array::{Node, Region};

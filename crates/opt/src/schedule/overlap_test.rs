@@ -8,11 +8,11 @@ use ir::*;
 
 use super::Scheduler;
 use super::assign::Run;
-use super::frame::{self, Frame};
+use super::frame;
 use crate::analysis::Access;
 use crate::context::all;
 use crate::rules::target_place;
-use crate::rules::{Definitions, has_load, is_affine, start_and_steps, uses_any};
+use crate::rules::{is_affine, start_and_steps};
 
 /// The most reads that are tested.
 const MOST_TESTS: usize = 8;
@@ -67,17 +67,9 @@ impl Scheduler<'_, '_> {
 
     /// `None` unless the access is affine in the run's loops, and can be worked out before them.
     fn sweep(&mut self, run: &Run, access: &Access, out: &mut Block) -> Option<Sweep> {
-        let mut definitions = Definitions::default();
-        for frame in &run.frames {
-            if let Frame::Scope { enter, .. } = frame {
-                definitions.add(enter);
-            }
-        }
         let indices: Vec<_> = frame::loops(&run.frames).map(|frame| frame.index).collect();
-        let mut others = frame::own_values(&run.frames);
-        others.retain(|value| !indices.contains(value));
-        let address = definitions.expand(&Expr::Address(access.place.clone()?))?;
-        let is_known = !has_load(&address) && !uses_any(&address, &others) && is_affine(&address, &indices);
+        let address = frame::closed_form(&run.frames, &Expr::Address(access.place.clone()?))?;
+        let is_known = is_affine(&address, &indices);
         let (Expr::Address(place), true) = (&address, is_known && access.counts.len() == indices.len()) else {
             return None;
         };

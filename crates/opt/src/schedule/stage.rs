@@ -1,4 +1,4 @@
-//! Assignments whose values wait in a temporary: all of them, a window of them, or a stack of them.
+//! Assignments whose values wait in a temporary: a buffer, or a stack if their number or size is not known.
 
 use abi::entry;
 use ir::array::{Assignment, CustomStore, Purpose, Store};
@@ -12,11 +12,6 @@ use crate::RemarkKind;
 use crate::context::{Context, counted, store};
 use crate::rules::target_place;
 use crate::rules::uses_any;
-
-/// The elements of an innermost loop that are computed at a time, when its stores have to wait.
-const STRIP: i64 = 512;
-/// The most columns or planes that a window holds.
-const WIDEST_WINDOW: i128 = 16;
 
 /// One of the runtime's stacks: filled by pushing, and read back in the same order.
 pub struct Stack {
@@ -55,7 +50,7 @@ impl Stack {
 }
 
 /// Where the iterations' results wait.
-enum Medium<'a> {
+pub enum Medium<'a> {
     /// A buffer for each result, defined in `definitions`. It is written at the first indices and read at the second.
     Buffers {
         shape: &'a [Expr],
@@ -68,10 +63,10 @@ enum Medium<'a> {
 
 /// The two halves of an iteration, and what follows the last.
 #[derive(Default)]
-struct Halves {
-    save: Block,
-    restore: Block,
-    releases: Block,
+pub struct Halves {
+    pub save: Block,
+    pub restore: Block,
+    pub releases: Block,
 }
 
 impl Halves {
@@ -139,7 +134,7 @@ impl Halves {
     }
 }
 
-fn halves(cx: &mut Context, assignment: &Assignment, mut medium: Medium, saves_target: bool) -> Halves {
+pub fn halves(cx: &mut Context, assignment: &Assignment, mut medium: Medium, saves_target: bool) -> Halves {
     let (mut halves, span) = (Halves::default(), assignment.span);
     let mut target = assignment.target.rule.results.clone();
     if saves_target {
@@ -165,7 +160,7 @@ fn halves(cx: &mut Context, assignment: &Assignment, mut medium: Medium, saves_t
 }
 
 /// The frames of the run that saves and of the run that stores. Each leaves out what only the other needs.
-fn split_frames(run: &Run, frames: &[Frame], saves_target: bool) -> [Vec<Frame>; 2] {
+pub fn split_frames(run: &Run, frames: &[Frame], saves_target: bool) -> [Vec<Frame>; 2] {
     let idle_when_saving = |frame: &Frame| !saves_target && frame.owner() == Owner::Target;
     let idle_when_storing =
         |frame: &Frame| frame.owner() == Owner::Value || saves_target && frame.owner() == Owner::Target;
@@ -214,50 +209,5 @@ impl Scheduler<'_, '_> {
         let replay = counted(self.cx.new_index(), count.load(), restore, false, span);
         out.extend(self.cx.fresh(vec![replay]));
         stack.free(self.cx, out);
-    }
-
-    /// Computes into a ring, and stores each part of it `reach` iterations of the loop at `level` later, when nothing
-    /// still reads what it replaces. An innermost loop goes a strip at a time, so that it can be vectorised.
-    pub(super) fn roll(&mut self, run: &Run, level: usize, reach: i128, out: &mut Block) -> bool {
-        let (span, position) = (run.assignment.span, frame::position_of_loop(&run.frames, level));
-        let (mut outer, mut staged) = (run.frames[..position].to_vec(), run.frames[position..].to_vec());
-        let rolled = staged[0].as_loop().expect("an obstacle with a reach is a loop").clone();
-        let is_innermost = frame::loops(&staged).count() == 1;
-        let (unit, widest) = if is_innermost { (STRIP, STRIP.into()) } else { (1, WIDEST_WINDOW) };
-        let delay = if is_innermost { 1 } else { reach as i64 };
-        if reach > widest || rolled.count.as_int().is_some_and(|count| count <= ((delay + 1) * unit).into()) {
-            return false;
-        }
-        let [step, part, within] = [(); 3].map(|()| self.cx.new_index());
-        let parts = self.cx.hold((rolled.count.clone() + Expr::index(unit - 1)).divide(Expr::index(unit)), out);
-        let start = Expr::from(part) * Expr::index(unit);
-        let mut indices: Vec<Expr> = frame::loops(&staged[1..]).rev().map(|frame| frame.index.into()).collect();
-        let mut shape: Vec<Expr> = frame::loops(&staged[1..]).rev().map(|frame| frame.count.clone()).collect();
-        if is_innermost {
-            let binding =
-                Frame::scope(Owner::Control, vec![Stmt::Let(rolled.index, start.clone() + within.into())], Vec::new());
-            staged.splice(..1, [Frame::counted(within, (rolled.count - start).min(Expr::index(unit))), binding]);
-            (indices, shape) = (vec![within.into()], vec![Expr::index(unit)]);
-        } else {
-            staged[0] = Frame::scope(Owner::Control, vec![Stmt::Let(rolled.index, start)], Vec::new());
-        }
-        indices.push(Expr::from(part).binary(Binary::Remainder, Expr::index(delay + 1)));
-        shape.push(Expr::index(delay + 1));
-        let purpose = Purpose::Window(target_place(run.assignment).object);
-        let medium = Medium::Buffers { shape: &shape, indices: [indices.clone(), indices], purpose, definitions: out };
-        let Halves { save, restore, releases } = halves(self.cx, run.assignment, medium, false);
-
-        let [mut saving, mut storing] = split_frames(run, &staged, false);
-        let at = |number: Expr, exists: Expr| {
-            [Frame::Guard(exists), Frame::scope(Owner::Control, vec![Stmt::Let(part, number)], Vec::new())]
-        };
-        saving.splice(..0, at(step.into(), Expr::from(step).less(parts.clone())));
-        storing.splice(..0, at(Expr::from(step) - Expr::index(delay), Expr::index(delay - 1).less(step.into())));
-        let mut both = frame::instantiate(self.cx, &saving, save, span);
-        both.extend(frame::instantiate(self.cx, &storing, restore, span));
-        outer.push(Frame::counted(step, parts + Expr::index(delay)));
-        frame::loops_mut(&mut outer).for_each(|frame| frame.is_independent = false);
-        out.extend(frame::instantiate(self.cx, &outer, both, span).into_iter().chain(releases));
-        true
     }
 }

@@ -120,7 +120,11 @@ impl Simplifier<'_, '_> {
     }
 
     fn is_non_negative(&self, atom: &Expr) -> bool {
-        matches!(self.known.definition(atom), Some(Expr::Binary(Binary::Max, operands)) if operands[1] == Expr::ZERO)
+        match self.known.definition(atom) {
+            Some(Expr::Binary(Binary::Max, operands)) => operands[1] == Expr::ZERO,
+            Some(Expr::Load(place)) => place.content == Content::Extent,
+            _ => false,
+        }
     }
 
     fn compare(&self, relation: Relation, [left, right]: [Expr; 2]) -> Expr {
@@ -152,7 +156,7 @@ impl Simplifier<'_, '_> {
             }
             // A size or a bound has to fit the kind that it is asked for in (F2018 16.9.1).
             (Conversion::Numeric, Ty::Int(4), Some(Expr::Load(place)))
-                if place.content == Content::Descriptor && place.ty == INDEX =>
+                if place.class().holds == Holds::Descriptor && place.ty == INDEX =>
             {
                 conversion = Conversion::Exact;
             }

@@ -16,7 +16,7 @@ use ir::*;
 use known::{Known, Time};
 use memory::Memory;
 
-use crate::context::Context;
+use crate::context::{Context, FREE};
 
 /// The jumps to a label.
 #[derive(Clone, Default)]
@@ -98,6 +98,10 @@ impl Simplifier<'_, '_> {
             Stmt::Define(..) | Stmt::Reduce(_) => self.array_stmt(stmt, out),
             _ => {
                 self.operands(&mut stmt, out);
+                if matches!(&stmt, Stmt::Call(call) if self.cx.calls(call, FREE) && call.arguments[0].value == Expr::NULL)
+                {
+                    return;
+                }
                 self.apply(&mut stmt, out);
                 stmt.targets(&mut |label| self.jump(label));
                 self.is_reachable &= !stmt.is_terminator();
