@@ -111,6 +111,11 @@ entries! {
     /// Stores `length` blanks of kind 4; none if it is negative.
     FILL_BLANKS_4 = Arguments fill_blanks_4(string: Ptr, length: I64);
 
+    /// Raises IEEE_INVALID if the flag is set.
+    SIGNAL_INVALID = Arguments signal_invalid(flag: I32);
+    /// The number of characters before the first zero byte, but at most `limit`.
+    C_STRING_LENGTH = ReadsArguments c_string_length(text: Ptr, limit: I64) -> I64;
+
     RANDOM_4 = Arguments random_4() -> F32;
     RANDOM_8 = Arguments random_8() -> F64;
 

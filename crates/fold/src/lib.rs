@@ -44,12 +44,14 @@ const SIZE_LIMIT: usize = 1 << 26;
 pub struct Options {
     /// Whether overflow and invalid operations are errors. If not, integers wrap and reals follow IEEE 754.
     pub range_check: bool,
+    /// Whether SIGN tells a negative zero from a positive one.
+    pub sign_zero: bool,
     pub target: &'static target::Target,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { range_check: true, target: target::HOST }
+        Options { range_check: true, sign_zero: true, target: target::HOST }
     }
 }
 

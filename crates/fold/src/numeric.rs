@@ -47,7 +47,9 @@ impl Folder<'_> {
             Mod | Modulo => remainder(x, y(), function == Modulo)?,
             Sign if is_integer && (x.integer() < 0) == (y().integer() < 0) => x.value.clone(),
             Sign if is_integer => self.negate(x)?,
-            Sign => x.real().with_sign(y().real().is_negative()).into(),
+            Sign => {
+                x.real().with_sign(y().real().is_negative() && (self.options.sign_zero || !y().real().is_zero())).into()
+            }
             Nearest if y().real().is_zero() => return fail("the direction of NEAREST cannot be zero"),
             Nearest => if y().real().is_negative() { -(-x.real()).next_up() } else { x.real().next_up() }.into(),
             Scale => x.real().scale(y().integer()).into(),

@@ -96,12 +96,14 @@ pub enum Ieee {
     Class, Value, IsFinite, IsNan, IsNegative, IsNormal, Signbit, Unordered,
     CopySign, Fma, Logb, Rem, Rint, NextAfter, NextUp, NextDown,
     Max, Min, MaxMag, MinMag, MaxNum, MinNum, MaxNumMag, MinNumMag,
+    /// A comparison that raises IEEE_INVALID for any NaN.
+    Signaling(crate::Relation),
 }
 
 /// `AtomicUpdate` takes ATOM, VALUE, OLD, STAT, where VALUE has the atom's kind and OLD is absent unless it fetches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[rustfmt::skip]
 pub enum Subroutine {
-    MoveAlloc, Mvbits, CFPointer, CFProcPointer, RandomNumber,
+    MoveAlloc, Mvbits, CFPointer, CFProcPointer, CFStrPointer, RandomNumber,
     AtomicDefine, AtomicRef, AtomicCas, AtomicUpdate(Bits), AtomicAdd, EventQuery,
 }

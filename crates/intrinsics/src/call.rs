@@ -207,7 +207,7 @@ impl<'a> Call<'a> {
             }
             Meaning::Property(property) => self.constant(Value::Integer(property(self.at(0).ty))),
             Meaning::Function(function) => function(self),
-            Meaning::Statement(_) | Meaning::Unimplemented => Err(self.unimplemented()),
+            Meaning::Statement(_) => unreachable!("a function's row makes no statement"),
         }
     }
 
@@ -219,12 +219,8 @@ impl<'a> Call<'a> {
             Meaning::Node(intrinsic) => Ok(StmtKind::Intrinsic(intrinsic.clone(), self.arguments)),
             Meaning::Library => Ok(StmtKind::Intrinsic(Intrinsic::Library(self.row.name.to_owned()), self.arguments)),
             Meaning::Statement(statement) => statement(self),
-            _ => Err(self.unimplemented()),
+            _ => unreachable!("a subroutine's row makes no value"),
         }
-    }
-
-    fn unimplemented(&self) -> Diagnostic {
-        Diagnostic::error(self.span, format!("the intrinsic `{}` is not implemented", self.row.name))
     }
 }
 

@@ -128,7 +128,7 @@ fn unmet_rank(program: &Program, row: &Row, dummy: &Dummy, value: &Expr) -> Opti
     let problem = match dummy.rank {
         Rank::Any | Rank::Array if is_assumed_rank(program, value) && is_inquiry => return None,
         _ if is_assumed_rank(program, value) => "cannot be of assumed rank",
-        _ if is_assumed_size(program, value) && !is_inquiry && dummy.name != "mold" => {
+        _ if is_assumed_size(program, value) && !is_inquiry && !matches!(dummy.name, "mold" | "cstrarray") => {
             "cannot be a whole array of assumed size"
         }
         Rank::Array if value.rank() == 0 => "must be an array",
@@ -361,6 +361,23 @@ impl Call<'_> {
                         "must have one element for each dimension of `fptr`",
                     )
                 })
+            }
+            Subroutine::CFStrPointer => {
+                let is_deferred = self
+                    .context
+                    .program
+                    .whole_object(self.at(1))
+                    .is_some_and(|object| object.lengths == [hir::Length::Deferred]);
+                self.demand(
+                    is_deferred && self.has(1, Attributes::POINTER),
+                    1,
+                    "must be a pointer of deferred length",
+                )?;
+                self.demand(
+                    self.optional(2).is_some() || !is_assumed_size(self.context.program, self.at(0)),
+                    2,
+                    "is needed for an array of assumed size",
+                )
             }
             Subroutine::CFProcPointer => {
                 self.demand(self.has(1, Attributes::POINTER), 1, "must be a procedure pointer")

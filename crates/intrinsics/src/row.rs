@@ -43,7 +43,6 @@ pub(crate) enum Meaning {
     Property(fn(Type) -> i128),
     Function(fn(Call) -> Checked<Expr>),
     Statement(fn(Call) -> Checked<StmtKind>),
-    Unimplemented,
 }
 
 /// A type whose kind the defaults settle.

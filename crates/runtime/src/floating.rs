@@ -49,6 +49,7 @@ type Environment = [u32; FLOATING_STATUS_SIZE / 4];
 
 unsafe extern "C" {
     safe fn fetestexcept(flags: c_int) -> c_int;
+    safe fn feraiseexcept(flags: c_int) -> c_int;
     safe fn feclearexcept(flags: c_int) -> c_int;
     safe fn fesetexcept(flags: c_int) -> c_int;
     safe fn feenableexcept(flags: c_int) -> c_int;
@@ -112,6 +113,12 @@ extern "C" fn start_halting(flag: c_int) -> c_int {
 }
 
 entries! {
+    fn signal_invalid(flag: i32) {
+        if flag != 0 {
+            selected(exception::INVALID).for_each(|(invalid, _)| _ = feraiseexcept(invalid));
+        }
+    }
+
     fn ieee_enter(saved: *mut Environment) {
         saved.write_unaligned(environment());
         feclearexcept(ALL_FLAGS);

@@ -168,6 +168,10 @@ for_kind!(u8: compare_1 len_trim_1 index_1 scan_1 verify_1 adjustl_1 adjustr_1);
 for_kind!(u32: compare_4 len_trim_4 index_4 scan_4 verify_4 adjustl_4 adjustr_4);
 
 entries! {
+    fn c_string_length(text: *const u8, limit: i64) -> i64 {
+        (0..limit).take_while(|&index| unsafe { *text.add(index as usize) } != 0).count() as i64
+    }
+
     fn repeat(result: *mut u8, string: *const u8, bytes: i64, copies: i64) {
         let result = elements_mut(result, bytes.max(0) * copies);
         match elements(string, bytes) {

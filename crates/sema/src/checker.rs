@@ -71,7 +71,11 @@ impl<'a> Checker<'a> {
         Checker {
             options,
             defaults,
-            fold_options: fold::Options { range_check: options.range_check, target: options.target },
+            fold_options: fold::Options {
+                range_check: options.range_check,
+                sign_zero: options.sign_zero,
+                target: options.target,
+            },
             module_source: source,
             definitions,
             program: Program::default(),

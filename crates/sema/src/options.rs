@@ -29,6 +29,7 @@ pub struct Options {
     /// `-fall-intrinsics`: every intrinsic is available, whatever the standard.
     pub all_intrinsics: bool,
     pub range_check: bool,
+    pub sign_zero: bool,
     pub dec: bool,
     /// Whether to look for the warnings that are off by default.
     pub lints: bool,
@@ -64,6 +65,7 @@ impl Default for Options {
             allow_invalid_boz: false,
             all_intrinsics: false,
             range_check: true,
+            sign_zero: true,
             dec: false,
             lints: false,
             unsigned: false,

@@ -112,6 +112,12 @@ impl<'a> Lowerer<'a> {
                 let encoding = self.encoding(&x);
                 encoding.is_zero().or(encoding.is_finite().and(!encoding.is_below(real::tiny(kind))))
             }
+            Signaling(relation) => {
+                let y = self.held(arguments.at(1));
+                let is_unordered = self.encoding(&x).is_nan().or(self.encoding(&y).is_nan());
+                self.runtime(abi::entry::SIGNAL_INVALID, [is_unordered]);
+                x.compare(crate::expr::relation(relation), y)
+            }
             Unordered => {
                 let y = self.held(arguments.at(1));
                 self.encoding(&x).is_nan().or(self.encoding(&y).is_nan())

@@ -25,6 +25,7 @@ impl<'a> Lowerer<'a> {
             MoveAlloc => self.move_alloc(arguments),
             Mvbits => self.mvbits(arguments),
             CFPointer => self.c_f_pointer(arguments),
+            CFStrPointer => self.c_f_strpointer(arguments),
             CFProcPointer => {
                 let (address, pointer) = (self.c_address(arguments.at(0)), self.holder(arguments.at(1)));
                 self.store(pointer.base_field(), address);
@@ -58,7 +59,7 @@ impl<'a> Lowerer<'a> {
             MoveAlloc | AtomicDefine | AtomicRef | EventQuery => 2,
             AtomicAdd | AtomicUpdate(_) => 3,
             AtomicCas => 4,
-            Mvbits | CFPointer | CFProcPointer | RandomNumber => return,
+            Mvbits | CFPointer | CFStrPointer | CFProcPointer | RandomNumber => return,
         };
         self.set(arguments.get(stat), Expr::ZERO);
     }
@@ -124,6 +125,21 @@ impl<'a> Lowerer<'a> {
         let View { element, .. } = self.open(&pointer);
         let place = self.unknown_place(address);
         let view = self.laid_out(place, element, lowers.into_iter().zip(extents));
+        self.associate(&pointer, &view);
+    }
+
+    fn c_f_strpointer(&mut self, arguments: Arguments<'a>) {
+        let (text, pointer) = (arguments.at(0), self.holder(arguments.at(1)));
+        let (address, size) = if text.ty.is_character() {
+            let view = self.view(text);
+            (view.address(), view.count())
+        } else {
+            (self.c_address(text), Expr::ZERO)
+        };
+        let limit = self.optional(arguments.get(2), ir::Ty::Int(8), size);
+        let length = self.runtime(entry::C_STRING_LENGTH, [address.clone(), limit]);
+        let element = crate::view::Element::string(Type::Character(1), self.hold(length));
+        let view = View::scalar(self.unknown_place(address), element);
         self.associate(&pointer, &view);
     }
 

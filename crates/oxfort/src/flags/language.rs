@@ -64,7 +64,7 @@ pub const FLAGS: &[Flag] = &[
     ("-funderscoring", Switch(|it, on| it.sema.underscoring = on)),
     ("-fsecond-underscore", Switch(|it, on| it.second_underscore = Some(on))),
     ("-ff2c", Switch(|it, on| it.lower.f2c = on)),
-    ("-fsign-zero", Switch(|it, on| it.lower.runtime.sign_zero = on)),
+    ("-fsign-zero", Switch(|it, on| [it.lower.runtime.sign_zero, it.sema.sign_zero] = [on; 2])),
     ("-frealloc-lhs", Switch(|it, on| it.lower.reallocate_on_assignment = on)),
     ("-fwrapv", Switch(wrap_integers)),
     ("-fstrict-overflow", Switch(|it, on| wrap_integers(it, !on))),

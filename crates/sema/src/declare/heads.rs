@@ -65,7 +65,7 @@ impl Checker<'_> {
             && first.is_pointer() == object.is_pointer()
             && first.is_allocatable() == object.is_allocatable();
         let is_unknown = first.ty == Type::Assumed || object.ty == Type::Assumed;
-        (!agrees && !is_unknown && !(is_number(first) && is_number(object)))
+        (!(agrees || is_unknown || is_number(first) && is_number(object)))
             .then_some("must be like the function's own, unless both are plain numbers or logicals")
     }
 

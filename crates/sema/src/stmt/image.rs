@@ -93,20 +93,19 @@ impl<'a> Checker<'a> {
 
     /// A specifier among cosubscripts (F2023 9.6).
     pub fn image_selector_option(&mut self, keyword: &Ident, written: &'a ast::Expr) -> Checked<()> {
-        let after = match keyword.name.as_str() {
-            "team" => return self.builtin_value(written, Builtin::Team).map(drop),
-            "team_number" => return self.scalar_integer(written).map(drop),
+        match keyword.name.as_str() {
+            "team" => drop(self.builtin_value(written, Builtin::Team)?),
+            "team_number" => drop(self.scalar_integer(written)?),
             "stat" => {
                 let stat = self.definable(written).and_then(|stat| self.expect_scalar_integer(stat))?;
-                synchronize(Status { stat: Some(stat), message: None })
+                self.body.beforehand.push(synchronize(Status { stat: Some(stat), message: None }));
             }
-            "notify" => StmtKind::ImageControl(
-                ImageControl::Post(Box::new(self.builtin_value(written, Builtin::Notify)?)),
-                Box::default(),
-            ),
+            "notify" => {
+                let post = ImageControl::Post(Box::new(self.builtin_value(written, Builtin::Notify)?));
+                self.body.afterwards.push(StmtKind::ImageControl(post, Box::default()));
+            }
             other => bail!(self, keyword.span, "an image selector has no specifier `{other}=`"),
-        };
-        self.body.afterwards.push(after);
+        }
         Ok(())
     }
 

@@ -28,7 +28,8 @@ pub struct BodyState {
     has_executed: bool,
     /// The construct that may call only pure procedures, if one is open.
     concurrent: Option<&'static str>,
-    /// Statements that the current one needs done after it.
+    /// What the current statement needs done before it, and after it.
+    beforehand: Vec<StmtKind>,
     afterwards: Vec<StmtKind>,
 }
 
@@ -45,14 +46,18 @@ impl<'a> Checker<'a> {
 
     fn block(&mut self, written: &'a [ast::Stmt]) -> Block {
         let mut block = Block::with_capacity(written.len());
+        let outer = (std::mem::take(&mut self.body.beforehand), std::mem::take(&mut self.body.afterwards));
         for stmt in written {
             let span = stmt.span;
             if let Some(label) = stmt.label.and_then(|label| self.body.labels.landing(label)) {
                 block.push(Stmt { kind: StmtKind::Label(label), span });
             }
+            let start = block.len();
             let _ = self.statement(stmt, &mut block);
+            block.splice(start..start, self.body.beforehand.drain(..).map(|kind| Stmt { kind, span }));
             block.extend(self.body.afterwards.drain(..).map(|kind| Stmt { kind, span }));
         }
+        (self.body.beforehand, self.body.afterwards) = outer;
         block
     }
 
