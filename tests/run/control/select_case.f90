@@ -3,6 +3,7 @@ program select_case
   integer :: i
   if (any([(by_number(i), i = -2, 6, 2)] /= [1, 2, 3, 0, 4])) error stop 1
   if (any([by_name('ant'), by_name('bee  '), by_name('cow'), by_name('zebu')] /= [1, 2, 2, 0])) error stop 2
+  i = 7
   select case (i > 100 .and. i < 0)
   case (.true.)
     error stop 3
