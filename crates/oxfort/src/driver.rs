@@ -20,7 +20,12 @@ pub fn drive(invocation: &Invocation) -> Result<()> {
         return if invocation.verbose { Ok(()) } else { Err("no input files".to_owned().into()) };
     }
     check_output(invocation)?;
-    if invocation.stage == Stage::Link { compile_and_link(invocation) } else { compile_each(invocation) }
+    let outcome = if invocation.stage == Stage::Link { compile_and_link(invocation) } else { compile_each(invocation) };
+    let first_source = invocation.inputs.iter().find_map(|input| match input {
+        Input::Source(path, _) => Some(path.as_path()),
+        Input::Binary(_) | Input::LinkerWord(_) => None,
+    });
+    first_source.map_or(Ok(()), |source| invocation.reporting.finish(source)).and(outcome)
 }
 
 fn check_output(invocation: &Invocation) -> Result<()> {

@@ -67,6 +67,7 @@ pub fn macros(invocation: &Invocation) -> Vec<MacroOption> {
         format!("__VERSION__=\"{}\"", gnu_version()),
         format!("__FINITE_MATH_ONLY__={}", u8::from(invocation.codegen.fast_math)),
     ];
+    definitions.extend(date_and_time());
     let fixed = "__GFORTRAN__ __OXFORT__ _LANGUAGE_FORTRAN __STDC_HOSTED__ __CHAR_BIT__=8 \
         __SIZEOF_POINTER__=8 __SIZEOF_SHORT__=2 __SIZEOF_INT__=4 __SIZEOF_LONG_LONG__=8 \
         __SIZEOF_SIZE_T__=8 __SIZEOF_FLOAT__=4 __SIZEOF_DOUBLE__=8 __SIZEOF_LONG_DOUBLE__=16 \
@@ -85,4 +86,22 @@ pub fn macros(invocation: &Invocation) -> Vec<MacroOption> {
     let conditional = conditional.into_iter().filter_map(|(holds, name)| holds.then_some(name));
     definitions.extend(fixed.split_whitespace().chain(conditional).map(String::from));
     definitions.into_iter().map(MacroOption::Define).collect()
+}
+
+/// `__DATE__` and `__TIME__`. A reproducible build fixes them with `SOURCE_DATE_EPOCH`, as for gcc.
+fn date_and_time() -> [String; 2] {
+    let fixed = std::env::var("SOURCE_DATE_EPOCH").ok().and_then(|seconds| seconds.parse().ok());
+    [c"__DATE__=\"%b %e %Y\"", c"__TIME__=\"%T\""].map(|format| {
+        let mut text = [0_u8; 64];
+        // SAFETY: zeros are a valid `tm`, and each pointer is to storage of the size that the call is given.
+        let length = unsafe {
+            let mut parts = std::mem::zeroed();
+            match fixed {
+                Some(seconds) => libc::gmtime_r(&seconds, &mut parts),
+                None => libc::localtime_r(&libc::time(std::ptr::null_mut()), &mut parts),
+            };
+            libc::strftime(text.as_mut_ptr().cast(), text.len(), format.as_ptr(), &parts)
+        };
+        String::from_utf8_lossy(&text[..length]).into_owned()
+    })
 }

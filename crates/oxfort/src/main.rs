@@ -16,6 +16,7 @@ mod invocation;
 mod link;
 mod report;
 mod run;
+mod structured;
 
 use std::process::exit;
 

@@ -1,10 +1,13 @@
 //! Which diagnostics are shown, and as what.
 
+use std::cell::RefCell;
 use std::io::IsTerminal;
+use std::path::Path;
 
 use source::{Diagnostic, Lint, LintGroup, Severity, SourceMap, lint};
 
-use crate::{Failure, Result};
+use crate::structured::Format;
+use crate::{Failure, Result, files};
 
 #[derive(Default)]
 pub struct Reporting {
@@ -20,6 +23,9 @@ pub struct Reporting {
     pub most_errors: usize,
     pub color: Option<bool>,
     pub explains: bool,
+    /// `-fdiagnostics-format=`, and whether the document goes to a file.
+    pub structured: Option<(Format, bool)>,
+    entries: RefCell<Vec<serde_json::Value>>,
 }
 
 fn last_setting(settings: &[(String, bool)], lint: &Lint) -> Option<bool> {
@@ -48,13 +54,29 @@ impl Reporting {
         for diagnostic in diagnostics {
             let Some(severity) = self.severity(&diagnostic) else { continue };
             let color = self.color.unwrap_or_else(|| std::io::stderr().is_terminal());
-            eprintln!("{}", source::render(&Diagnostic { severity, ..diagnostic }, sources, color));
+            let diagnostic = Diagnostic { severity, ..diagnostic };
+            match self.structured {
+                Some((format, _)) => self.entries.borrow_mut().push(format.entry(&diagnostic, sources)),
+                None => eprintln!("{}", source::render(&diagnostic, sources, color)),
+            }
             errors += usize::from(severity == Severity::Error);
             if errors > 0 && errors == self.most_errors {
                 break;
             }
         }
         if errors == 0 { Ok(()) } else { Err(Failure::Reported) }
+    }
+
+    /// Writes the document of structured diagnostics, if one was asked for. A file is named after `source`.
+    pub fn finish(&self, source: &Path) -> Result<()> {
+        let Some((format, is_for_file)) = self.structured else { return Ok(()) };
+        let document = format.document(self.entries.take()) + "\n";
+        if !is_for_file {
+            eprint!("{document}");
+            return Ok(());
+        }
+        let name = Path::new(source.file_name().unwrap_or_default());
+        files::write(&name.with_added_extension(format.suffix()), document.as_bytes())
     }
 
     pub fn show_remarks(&self, mut remarks: Vec<opt::Remark>, sources: &SourceMap) -> Result<()> {

@@ -17,7 +17,8 @@ pub fn run(words: &[String]) -> Result<i32> {
         return Err("usage: oxfort run [OPTION]... FILE... [-- ARGUMENT...]".to_owned().into());
     }
     let scratch = files::scratch_directory()?;
-    compile_in_module_order(&invocation, scratch.path())?;
+    let compiled = compile_in_module_order(&invocation, scratch.path());
+    invocation.reporting.finish(Path::new("run")).and(compiled)?;
     let program = scratch.path().join("program");
     link::link(&invocation, linker_words(&invocation, scratch.path()), &program, scratch.path())?;
     let child = Command::new(&program).args(halves.next().unwrap_or_default()).spawn();

@@ -69,6 +69,12 @@ fn preprocesses_in_one_step_or_two_and_writes_rules() {
 }
 
 #[test]
+fn the_date_macros_can_be_fixed() {
+    let folder = Folder::with(&[("p.F90", "print '(a)', __DATE__ // ' ' // __TIME__\nend\n")]);
+    assert_eq!(folder.run("SOURCE_DATE_EPOCH=90061 oxfort run p.F90"), "Jan  2 1970 01:01:01\n");
+}
+
+#[test]
 fn takes_c_files_and_a_c_main_program() {
     let c = "void greet_(const char *, unsigned long);\nint main(void) { greet_(\"from C\", 6); return 0; }\n";
     let folder =
@@ -83,7 +89,7 @@ fn refuses_what_it_does_not_know_and_protects_sources() {
         assert!(folder.fail(1, &format!("oxfort -c {flag} p.f90")).contains(flag));
     }
     folder.run("oxfort -c -Wno-nonsense -funroll-loops -flto=auto --param a=1 -pipe p.f90 -o /dev/null");
-    assert!(folder.fail(1, "oxfort p.f90 -o ./p.f90").contains("overwrite"));
+    assert!(folder.fail(1, "oxfort p.f90 -o ./p.f90").contains("also an input"));
     assert!(folder.fail(1, "oxfort missing.f90").contains("missing.f90"));
     assert!(folder.run("oxfort --version").contains("GNU Fortran"));
 }
@@ -107,6 +113,7 @@ fn source_as_people_save_it_gives_the_same_program() {
         clean.replace("      ", "\t").replace("     &", "\t1").into_bytes(),
         [&b"c     caf\xe9\n\x0c\n"[..], clean.as_bytes(), b"\x1a"].concat(),
         numbered.into_bytes(),
+        format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
     let folder = Folder::with(&[]);
     for variant in variants {
@@ -128,4 +135,16 @@ fn loops_are_vectorised_with_their_maths_calls() {
     let text = "subroutine s(n, a, b)\nreal(8) a(n), b(n)\ndo i = 1, n\na(i) = exp(b(i))\nend do\nend\n";
     let assembly = Folder::with(&[("s.f90", text)]).run("oxfort -O2 -march=x86-64-v3 -S s.f90 -o -");
     assert!(assembly.contains("_ZGVdN4v_exp"), "{assembly}");
+}
+
+#[test]
+fn diagnostics_come_as_json_or_sarif() {
+    let folder = Folder::with(&[("p.f90", "implicit none\n  x = 1\nend\n")]);
+    let parsed = |text: String| serde_json::from_str::<serde_json::Value>(&text).unwrap();
+    let json = parsed(folder.fail(1, "oxfort -c -fdiagnostics-format=json p.f90"));
+    assert_eq!(json[0]["kind"], "error");
+    assert_eq!(json[0]["locations"][0]["caret"], serde_json::json!({"file": "p.f90", "line": 2, "column": 3}));
+    assert_eq!(folder.fail(1, "oxfort -c -fdiagnostics-format=sarif-file p.f90"), "");
+    let sarif = parsed(folder.run("cat p.f90.sarif"));
+    assert_eq!(sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["region"]["startLine"], 2);
 }

@@ -5,6 +5,7 @@ use abi::options::exception;
 use super::Action::*;
 use super::{BadValue, Flag, choose, number, setter};
 use crate::invocation::Invocation;
+use crate::structured::Format;
 
 #[rustfmt::skip]
 pub const FLAGS: &[Flag] = &[
@@ -31,6 +32,9 @@ pub const FLAGS: &[Flag] = &[
     ("-fmax-errors=", Joined(setter!(|it, count| it.reporting.most_errors = number(count)?))),
     ("-fdiagnostics-color", Switch(|it, on| it.reporting.color = Some(on))),
     ("-fdiagnostics-color=", Joined(setter!(|it, when| it.reporting.color = choose(when, COLORS)?))),
+    ("-fdiagnostics-format=", Joined(setter!(|it, name| it.reporting.structured = choose(name, FORMATS)?))),
+    ("-dp", Ignored),
+    ("-dH", Ignored),
     ("-fdiagnostics-show-option", Ignored),
     ("-fdiagnostics-show-caret", Ignored),
     ("-fdiagnostics-plain-output", Ignored),
@@ -39,13 +43,23 @@ pub const FLAGS: &[Flag] = &[
 
 const COLORS: &[(&str, Option<bool>)] = &[("always", Some(true)), ("never", Some(false)), ("auto", None)];
 
+const FORMATS: &[(&str, Option<(Format, bool)>)] = &[
+    ("text", None),
+    ("json", Some((Format::Json, false))),
+    ("json-stderr", Some((Format::Json, false))),
+    ("json-file", Some((Format::Json, true))),
+    ("sarif", Some((Format::Sarif, false))),
+    ("sarif-stderr", Some((Format::Sarif, false))),
+    ("sarif-file", Some((Format::Sarif, true))),
+];
+
 /// gfortran's warnings that have no lint here.
 #[rustfmt::skip]
 const OTHER_WARNINGS: &[&str] = &[
     "aliasing", "align-commons", "attributes", "c-binding-type", "conversion-extra", "date-time", "deprecated",
     "do-subscript", "external-argument-mismatch", "float-equal", "format", "frontend-loop-interchange",
     "function-elimination", "intrinsics-std", "lto-type-mismatch", "maybe-uninitialized", "missing-include-dirs",
-    "openmp", "overwrite-recursive", "pedantic", "real-q-constant", "realloc-lhs", "realloc-lhs-all", "shadow",
+    "openmp", "overwrite-recursive", "padded", "pedantic", "real-q-constant", "realloc-lhs", "realloc-lhs-all", "shadow",
     "strict-aliasing", "strict-overflow", "tabs", "target-lifetime", "trampolines", "undef", "undefined-do-loop",
     "unreachable-code", "unused", "unused-but-set-variable", "unused-macros", "unused-result", "unused-value",
     "use-without-only", "zerotrip",

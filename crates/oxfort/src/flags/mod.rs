@@ -78,7 +78,7 @@ fn expand(words: &[String], depth: usize) -> Result<Vec<String>, String> {
             continue;
         };
         let text = std::fs::read_to_string(file).map_err(|error| format!("cannot read {file}: {error}"))?;
-        let inner = shlex::split(&text).filter(|_| depth < MOST_RESPONSE_FILES);
+        let inner = shlex::split(&text.replace("\r\n", "\n")).filter(|_| depth < MOST_RESPONSE_FILES);
         expanded.extend(expand(&inner.ok_or(format!("{file} has an open quote, or includes itself"))?, depth + 1)?);
     }
     Ok(expanded)

@@ -47,6 +47,7 @@ pub const FLAGS: &[Flag] = &[
     ("-ffunction-sections", Ignored), ("-fdata-sections", Ignored), ("-fplt", Ignored), ("-fcommon", Ignored),
     ("-fsemantic-interposition", Ignored), ("-fexceptions", Ignored), ("-funwind-tables", Ignored),
     ("-fasynchronous-unwind-tables", Ignored), ("-fwhole-file", Ignored), ("-fwhole-program", Ignored),
+    ("-fmove-loop-stores", Ignored), ("-fmove-loop-invariants", Ignored), ("-fdelete-null-pointer-checks", Ignored),
     ("-ftree-", Ignored), ("-fipa-", Ignored), ("-fschedule-", Ignored),
     ("-fsched-", Ignored), ("-fselective-scheduling", Ignored), ("-fselective-scheduling2", Ignored),
     ("-fsel-sched-", Ignored), ("-fmodulo-sched", Ignored), ("-fmodulo-sched-", Ignored),
