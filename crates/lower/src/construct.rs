@@ -30,6 +30,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn associate_construct(&mut self, names: &'a [(VariableId, hir::Expr)], block: &'a Block) {
         let bindings: Vec<_> = names.iter().map(|(name, selector)| (*name, self.selector(selector))).collect();
+        self.function.selectors.extend(names.iter().map(|(name, selector)| (*name, selector)));
         self.enclose(block);
         self.with_bindings(bindings, |this| this.block(block));
     }
@@ -57,6 +58,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn select_type(&mut self, selector: &'a hir::Expr, arms: &'a [Guarded<TypeGuard>]) {
         let view = self.selector(selector);
+        self.function.selectors.extend(arms.iter().map(|arm| (arm.variable, selector)));
         let table = self.dynamic_type(&view.element);
         let test = |this: &mut Self, guard| match guard {
             TypeGuard::TypeIs(ty) => table.clone().equals(this.type_table(ty.declared())),

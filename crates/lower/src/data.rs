@@ -19,6 +19,8 @@ const VECTOR_ALIGNMENT: u64 = 32;
 #[derive(Default)]
 pub struct Data {
     pub functions: FxHashMap<String, ir::FunctionId>,
+    /// For each static object with length parameters, the flag that says that it has been given them.
+    pub completions: FxHashMap<GlobalId, GlobalId>,
     named: FxHashMap<String, GlobalId>,
     constants: FxHashMap<(Vec<u8>, u64), GlobalId>,
     /// Array constants by the address of their elements, which all uses of a named constant share.
@@ -218,9 +220,6 @@ impl<'a> Lowerer<'a> {
                 object.shape.constant_bounds().unwrap_or_default().iter().map(|&(_, extent)| extent as u64).product();
             if layout::holding(object) != Holding::Data {
                 continue;
-            }
-            if self.traits(object.ty).has_parameters && *storage != Storage::Local {
-                self.not_implemented("a saved or module variable of a type with length parameters");
             }
             let is_own = matches!(storage, Storage::Saved | Storage::Local) && initial.is_empty();
             match (is_own.then(|| self.initial_value(object)).flatten(), object.ty) {

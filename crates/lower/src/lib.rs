@@ -113,6 +113,8 @@ struct Function<'a> {
     counters: FxHashMap<VariableId, ir::Expr>,
     /// Expressions that have been evaluated already: the operands of an elemental operation, at one element.
     substitutions: FxHashMap<*const hir::Expr, Operand<'a>>,
+    /// What each associate name was last associated with.
+    selectors: FxHashMap<VariableId, &'a hir::Expr>,
     labels: FxHashMap<hir::LabelId, ir::LabelId>,
     /// The blocks of the DO loops that something jumps into.
     entered_loops: FxHashSet<*const hir::Block>,

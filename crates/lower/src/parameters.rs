@@ -74,6 +74,24 @@ impl<'a> Lowerer<'a> {
         self.set_parameters(object, &values);
     }
 
+    /// A static object gets its parameters, and the components that depend on them, when it is first used.
+    pub fn complete_static(&mut self, view: &View<'a>, object: &'a hir::Object) {
+        let Expr::Global(global) = view.place.base else { unreachable!("it is static") };
+        let ir::Global { name, linkage, .. } = &self.module.globals[global];
+        let is_private = *linkage == ir::Linkage::Private;
+        let name = format!("{name}.complete");
+        let flag = match self.data.completions.get(&global) {
+            Some(&flag) => flag,
+            None => self.global(&name, if is_private { ir::Linkage::Private } else { ir::Linkage::Shared }, 1, 1).0,
+        };
+        self.data.completions.insert(global, flag);
+        let flag = Place { ty: ir::Ty::Bool, content: Content::Data, ..self.static_place(flag) };
+        self.when(!flag.clone().load(), |this| {
+            this.store(flag, Expr::bool(true));
+            this.set_declared_parameters(view, &object.lengths);
+        });
+    }
+
     pub fn set_parameters(&mut self, object: &View<'a>, values: &[Expr]) {
         let Some(id) = object.ty().derived().filter(|_| self.traits(object.ty()).has_parameters) else { return };
         self.each_of(object, |this, element| {

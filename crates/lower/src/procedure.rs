@@ -272,9 +272,6 @@ impl<'a> Lowerer<'a> {
             fits_register(object.ty) && object.rank() == 0 && !object.has(Attributes::TARGET) && !object.is_indirect();
         if *storage == Storage::Local && is_plain && !self.hosts.is_captured(id) {
             self.create_local(id, false);
-        } else if !object.is_indirect() && self.traits(object.ty).has_parameters {
-            let operand = self.variable(id);
-            self.start_life(object, &operand);
         }
     }
 

@@ -71,7 +71,12 @@ impl<'a> Lowerer<'a> {
             Storage::Dummy | Storage::Result | Storage::Construct => unreachable!("`{}` is not bound", variable.name),
         };
         let operand = self.declared_at(id, place, None);
-        self.function.bindings.insert(id, operand.clone().into());
+        match &operand {
+            Operand::View(view) if self.traits(view.ty()).has_parameters => {
+                self.complete_static(view, &variable.object)
+            }
+            _ => drop(self.function.bindings.insert(id, operand.clone().into())),
+        }
         operand
     }
 

@@ -191,8 +191,11 @@ impl<'a> Lowerer<'a> {
                 bounds
             }
             (_, ExprKind::Part(base, _)) => self.cobounds(base),
+            (_, ExprKind::Variable(name)) if self.function.selectors.contains_key(name) => {
+                self.cobounds(self.function.selectors[name])
+            }
             _ => {
-                self.not_implemented("an inquiry about the cobounds of an associate name");
+                self.not_implemented("an inquiry about the cobounds of this object");
                 vec![(Expr::ONE, Expr::ONE)]
             }
         }
