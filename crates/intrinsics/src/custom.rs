@@ -126,6 +126,20 @@ pub(crate) fn complex(call: Call) -> Checked<Expr> {
     complex_of(call, Type::Complex(kind))
 }
 
+/// A BOZ constant is read as an integer here, where REAL would take its bits.
+pub(crate) fn float(mut call: Call) -> Checked<Expr> {
+    let (ty, a) = (call.result_type()?, call.take(0));
+    let kind = if matches!(a.kind, ExprKind::Boz(_)) { call.context.defaults.integer } else { kind_of(a.ty) };
+    call.converted_value(call.convert(a, Type::Integer(kind))?, ty)
+}
+
+pub(crate) fn complex_cotan(mut call: Call) -> Checked<Expr> {
+    let ty = call.result_type()?;
+    let one = call.convert(Expr::integer(1, call.context.defaults.integer, call.span), ty)?;
+    let tangent = call.apply(Intrinsic::Math(hir::Math::Tan), ty)?;
+    call.binary(Operator::Divide, one, tangent, ty)
+}
+
 pub(crate) fn dprod(mut call: Call) -> Checked<Expr> {
     call.elemental_shape()?;
     let (ty, x, y) = (call.result_type()?, call.take(0), call.take(1));

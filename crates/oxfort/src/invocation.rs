@@ -144,6 +144,12 @@ impl Invocation {
         let reporting = &self.reporting;
         self.sema.lints = !reporting.is_quiet
             && (reporting.all || reporting.extra || reporting.lints.iter().any(|(_, is_on)| *is_on));
+        // A free-form line that is too long is an error, unless that is turned off. Then it is read whole.
+        let is_off =
+            |settings: &[(String, bool)]| settings.contains(&(source::lint::LINE_TRUNCATION.name.into(), false));
+        if is_off(&reporting.lints) || is_off(&reporting.errors) {
+            self.syntax.free_line_length = Some(0);
+        }
         self.lower.optimize = self.opt.level > 0;
         self.codegen.traps = self.lower.runtime.fpe_trap != 0;
         self.opt.traps = self.codegen.traps;

@@ -51,6 +51,8 @@ pub struct Checker<'a> {
     /// Where names are being looked up.
     pub scope: ScopeId,
     pub body: BodyState,
+    /// An initial value is being checked.
+    pub needs_constant: bool,
 
     diagnostics: Vec<Diagnostic>,
     /// A type specification is evaluated for each name that it declares, but its faults are told once.
@@ -94,6 +96,7 @@ impl<'a> Checker<'a> {
             common_sizes: FxHashMap::default(),
             scope,
             body: BodyState::default(),
+            needs_constant: false,
             diagnostics: Vec::new(),
             told: FxHashSet::default(),
             first_error: None,

@@ -282,7 +282,10 @@ impl<'a> Checker<'a> {
     pub fn declare(&mut self, ident: &Ident) -> Checked<SymbolId> {
         match self.find_in(self.scope, &ident.name).symbol {
             None => Ok(self.add_symbol(&ident.name, ident.span, State::Collected)),
-            Some(symbol) if self.symbols[symbol].scope == self.scope => Ok(symbol),
+            Some(symbol) if self.symbols[symbol].scope == self.scope => {
+                self.symbols[symbol].declared.latest = ident.span;
+                Ok(symbol)
+            }
             Some(symbol) if self.gives_way(symbol) => Ok(self.add_symbol(&ident.name, ident.span, State::Collected)),
             Some(symbol) => {
                 let module = self.scopes[self.symbols[symbol].scope].name.clone();

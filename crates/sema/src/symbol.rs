@@ -113,6 +113,8 @@ pub struct Declared<'a> {
     pub variable: Option<VariableId>,
     /// Where the first statement of its procedure names a dummy or a result.
     pub listed: Span,
+    /// The last statement that says something of it.
+    pub latest: Span,
     pub definition: Option<Definition<'a>>,
     /// Of a Cray pointee, its pointer.
     pub cray_pointer: Option<SymbolId>,

@@ -38,6 +38,8 @@ pub struct Options {
     pub unpadded: bool,
     pub backslash: bool,
     pub dollar_ok: bool,
+    /// `-fpre-include=`: a file that is read before the source.
+    pub pre_include: Option<String>,
     /// `-funsigned`.
     pub unsigned: bool,
     pub cray_pointers: bool,

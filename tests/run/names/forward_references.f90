@@ -39,4 +39,7 @@ program forward_references
   if (largest /= huge(1.0)) error stop 4
   call sizes(b, a, 2)
   if (any(b /= 3)) error stop 5
+  associate (extents => shape(a))
+    if (size(reshape(b, extents)) /= 2) error stop 6
+  end associate
 end program

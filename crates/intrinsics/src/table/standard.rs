@@ -321,7 +321,7 @@ pub(super) const SPECIFICS: &[Row] = &[
     elemental("idnint", F77, &[any("a", DOUBLE)], AN_INTEGER, numeric(Numeric::Nint)).passed_as(Basic::Double),
     elemental("ifix", F77, &[any("a", FLOAT)], AN_INTEGER, Convert),
     elemental("idint", F77, &[any("a", DOUBLE)], AN_INTEGER, Convert),
-    elemental("float", F77, &[any("a", INT)], A_REAL, Convert),
+    elemental("float", F77, &[any("a", INT_OR_BOZ)], A_REAL, Function(custom::float)),
     elemental("sngl", F77, &[any("a", FLOAT)], A_REAL, Convert),
     elemental("max0", F77, &several(INT), AN_INTEGER, NodeThenConvert(Intrinsic::Numeric(Numeric::Max))),
     elemental("amax0", F77, &several(INT), A_REAL, NodeThenConvert(Intrinsic::Numeric(Numeric::Max))),

@@ -59,7 +59,7 @@ const OTHER_WARNINGS: &[&str] = &[
     "aliasing", "align-commons", "attributes", "c-binding-type", "conversion-extra", "date-time", "deprecated",
     "do-subscript", "external-argument-mismatch", "float-equal", "format", "frontend-loop-interchange",
     "function-elimination", "intrinsics-std", "lto-type-mismatch", "maybe-uninitialized", "missing-include-dirs",
-    "openmp", "overwrite-recursive", "padded", "pedantic", "real-q-constant", "realloc-lhs", "realloc-lhs-all", "shadow",
+    "openmp", "overwrite-recursive", "padded", "padded", "pedantic", "real-q-constant", "realloc-lhs", "realloc-lhs-all", "shadow",
     "strict-aliasing", "strict-overflow", "tabs", "target-lifetime", "trampolines", "undef", "undefined-do-loop",
     "unreachable-code", "unused", "unused-but-set-variable", "unused-macros", "unused-result", "unused-value",
     "use-without-only", "zerotrip",

@@ -33,6 +33,7 @@ pub const FLAGS: &[Flag] = &[
     ("-fdec-char-conversions", Switch(|it, on| it.sema.character_conversions = on)),
     ("-fpad-source", Switch(|it, on| it.syntax.unpadded = !on)),
     ("-fdec-math", Ignored),
+    ("-fpre-include=", Joined(setter!(|it, name| it.syntax.pre_include = Some(name.into())))),
     ("-fallow-argument-mismatch", Switch(|it, on| it.sema.allow_argument_mismatch = on)),
     ("-fallow-invalid-boz", Switch(|it, on| it.sema.allow_invalid_boz = on)),
     ("-frange-check", Switch(|it, on| it.sema.range_check = on)),

@@ -64,6 +64,7 @@ pub const FLAGS: &[Flag] = &[
     ("-frounding-math", Ignored), ("-fsignaling-nans", Ignored), ("-ftrapv", Ignored),
     ("-fnon-call-exceptions", Ignored), ("-funconstrained-commons", Ignored), ("-ftest-forall-temp", Ignored),
     ("-mvzeroupper", Ignored),
+    ("-fmove-loop-stores", Ignored), ("-fdelete-null-pointer-checks", Ignored), ("-dp", Ignored), ("-dH", Ignored),
 ];
 
 const WIDTHS: &[(&str, Option<u32>)] = &[("none", None), ("128", Some(128)), ("256", Some(256)), ("512", Some(512))];

@@ -141,6 +141,9 @@ impl<'a> Checker<'a> {
         {
             self.require(source::Standard::F2003, value.span, "a scalar CHARACTER argument for an array");
         }
+        if let (Some(wanted), ExprKind::Procedure(passed)) = (self.object(dummy).interface, &value.kind) {
+            self.note_passed_external(wanted, *passed, value.span);
+        }
         let is_elemental = self.program.procedures[procedure].is_elemental;
         match self.argument_fault(dummy, &value, is_elemental).or_else(|| self.attribute_fault(dummy, &value)) {
             Some(fault) => Err(self.report(self.explain_argument(procedure, dummy, &value, &fault))),
@@ -198,6 +201,7 @@ impl<'a> Checker<'a> {
                 && !self.scopes[scope].specification.is_checked
         };
         self.program.variables[dummy].storage == hir::Storage::Dummy
+            && self.object(dummy).ty != Type::Procedure
             && self.may_be_procedure(dummy)
             && self.variable_info[dummy].scope.is_some_and(is_waiting)
     }
@@ -226,6 +230,9 @@ impl<'a> Checker<'a> {
             }
             Argument::Expr(value) if value.kind == ExprKind::Null || self.is_assumed_rank(&value) => {
                 bail!(self, actual.span, "this argument needs an explicit interface")
+            }
+            Argument::Expr(Expr { kind: ExprKind::Procedure(id), .. }) if self.program.procedures[id].is_elemental => {
+                bail!(self, actual.span, "an elemental procedure cannot be an argument")
             }
             Argument::Value(value) if value.rank() > 0 => {
                 bail!(self, actual.span, "an array cannot be passed by value")

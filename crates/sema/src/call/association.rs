@@ -67,8 +67,8 @@ impl Checker<'_> {
         let declared = self.program.whole_object(value);
         let is_sequence = matches!(object.shape, ArraySpec::Explicit(_) | ArraySpec::AssumedSize { .. });
         let is_shared = |object: &Object| object.has(Attributes::VOLATILE | Attributes::ASYNCHRONOUS);
-        let is_watched =
-            is_shared(object) && value.base_variable().is_some_and(|variable| is_shared(self.object(variable)));
+        let is_watched = object.has(Attributes::VOLATILE)
+            || is_shared(object) && value.base_variable().is_some_and(|variable| is_shared(self.object(variable)));
         let is_coarray = self.is_variable(value) && self.corank(value) > 0;
         Some(match value.kind {
             _ if matches!(
@@ -87,6 +87,16 @@ impl Checker<'_> {
             }
             _ if is_watched && (is_sequence || object.has(Attributes::CONTIGUOUS)) && is_strided(value) => {
                 "is VOLATILE or ASYNCHRONOUS, so it cannot be given a copy of this section"
+            }
+            _ if is_shared(object) && Self::has_vector_subscript(value) => {
+                "is VOLATILE or ASYNCHRONOUS, so this cannot have a vector subscript"
+            }
+            ExprKind::Call(_)
+                if object.has(Attributes::INTENT_OUT)
+                    && !object.is_pointer()
+                    && !self.options.standard.allows(Standard::F2008) =>
+            {
+                "cannot change a function reference before Fortran 2008"
             }
             ExprKind::Procedure(id) if self.program.procedures[id].is_elemental => "cannot be an elemental procedure",
             ExprKind::Procedure(id)

@@ -189,7 +189,12 @@ impl Checker<'_> {
 
     fn are_distinct(&self, a: &Object, b: &Object) -> bool {
         let result = |object: &Object| Some(self.object(self.program.procedures[object.interface?].result?));
-        let excludes = |a: &Object, b: &Object| a.is_allocatable() && b.is_pointer() && !b.is_intent_in();
+        let excludes = |a: &Object, b: &Object| {
+            a.is_allocatable()
+                && b.is_pointer()
+                && !b.is_intent_in()
+                && self.options.standard.allows(source::Standard::F2008)
+        };
         match (a.ty == Type::Procedure, b.ty == Type::Procedure) {
             (true, true) => match (result(a), result(b)) {
                 (Some(a), Some(b)) => self.are_distinct(a, b),

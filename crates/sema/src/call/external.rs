@@ -12,6 +12,8 @@ pub struct Externals {
     /// Each external procedure of the file, once it has been collected.
     defined: FxHashMap<Name, Option<ProcedureId>>,
     calls: Vec<(Call, Span)>,
+    /// The interfaces that those procedures are declared with, or are passed as.
+    claims: Vec<(ProcedureId, Name, Span)>,
     /// For any other external, the type and place of each plain argument of its first call.
     first_calls: FxHashMap<Name, Vec<Option<(hir::Type, Span)>>>,
     /// The implicit interfaces that a CALL statement has used.
@@ -52,6 +54,7 @@ impl Checker<'_> {
     }
 
     pub fn check_external_calls(&mut self) {
+        self.check_claims();
         for (call, span) in std::mem::take(&mut self.externals.calls) {
             let caller = &self.program.procedures[call.interface];
             let Some(definition) = self.externals.defined[caller.name.as_str()] else { continue };
@@ -173,6 +176,38 @@ impl Checker<'_> {
                 first.len()
             );
             self.warn(&lint::ARGUMENT_MISMATCH, span, message);
+        }
+    }
+
+    /// Notes that the external procedure `declared` is taken to have this interface.
+    pub fn note_passed_external(&mut self, interface: ProcedureId, declared: ProcedureId, span: Span) {
+        let procedure = &self.program.procedures[declared];
+        if procedure.kind == ProcedureKind::External
+            && !procedure.is_bind_c
+            && self.externals.defined.contains_key(procedure.name.as_str())
+        {
+            self.externals.claims.push((interface, Name::new(&procedure.name), span));
+        }
+    }
+
+    /// Only what decides how a result comes back is compared, since old code declares arguments loosely.
+    fn check_claims(&mut self) {
+        for (interface, name, span) in std::mem::take(&mut self.externals.claims) {
+            let (claimed, Some(id)) = (&self.program.procedures[interface], self.externals.defined[&name]) else {
+                continue;
+            };
+            let definition = &self.program.procedures[id];
+            let outline = |procedure: &hir::Procedure| {
+                procedure.result.map(|result| (self.object(result).ty.kind(), self.object(result).rank()))
+            };
+            if claimed.dummies.is_some()
+                && !definition.is_bind_c
+                && outline(claimed) != outline(definition)
+                && !self.has_errors()
+            {
+                let diagnostic = Diagnostic::error(span, format!("`{name}` does not return what this interface says"));
+                self.report_mismatch(diagnostic.secondary(definition.span, "defined here"));
+            }
         }
     }
 }

@@ -11,6 +11,7 @@ const PASSING: Attributes = Attributes::ALLOCATABLE
     .union(Attributes::VALUE)
     .union(Attributes::INTENT_IN)
     .union(Attributes::INTENT_OUT)
+    .union(Attributes::CONTIGUOUS)
     .union(Attributes::VOLATILE)
     .union(Attributes::ASYNCHRONOUS);
 
@@ -60,8 +61,8 @@ impl Checker<'_> {
         let differs = |&(position, pair): &(usize, (&Dummy, &Dummy))| match pair {
             _ if Some(position) == passed => false,
             (Dummy::Variable(a), Dummy::Variable(b)) => {
-                self.differ(self.object(*a), self.object(*b)) && !self.is_undecided(*a) && !self.is_undecided(*b)
-                    || self.differ_in_type(self.object(*a), self.object(*b))
+                let may_become = |dummy, other| self.is_undecided(dummy) && self.object(other).ty == Type::Procedure;
+                self.differ(self.object(*a), self.object(*b)) && !may_become(*a, *b) && !may_become(*b, *a)
             }
             (a, b) => a != b,
         };

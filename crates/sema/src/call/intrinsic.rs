@@ -5,7 +5,7 @@ use hir::{
 };
 use hir::{ProcedureId, ProcedureKind, Stmt, StmtKind, Storage, Type};
 use intrinsics::Row;
-use source::{Span, Standard};
+use source::Span;
 use syntax::ast::{self, Ident, Name};
 
 use super::Actual;
@@ -76,6 +76,10 @@ impl<'a> Checker<'a> {
             return self.null(arguments, span);
         }
         self.check_intrinsic_arguments(row, &arguments)?;
+        self.check_constant_call(row, &arguments, span);
+        if !row.is_elemental() || row.name == "out_of_range" {
+            arguments.iter().for_each(|argument| self.may_set(&argument.value));
+        }
         if let Some(first) = arguments.first_mut()
             && let Some(Ordinal::Enumeration(count)) = self.ordinal(first.value.ty)
         {
@@ -92,7 +96,7 @@ impl<'a> Checker<'a> {
         {
             Some(kind) => self.unsigned_intrinsic(row, arguments, kind, span),
             // gfortran lets these overflow, and a code above 127 has to, to be a C character.
-            None if matches!(row.name, "ichar" | "iachar" | "matmul" | "dot_product") => {
+            None if matches!(row.name, "ichar" | "iachar" | "matmul" | "dot_product" | "nearest") => {
                 self.wrapping_intrinsic(row, arguments, span)
             }
             None => self.plain_intrinsic(row, arguments, span),
@@ -191,6 +195,7 @@ impl<'a> Checker<'a> {
         }
         let mut arguments = self.intrinsic_arguments(actuals)?;
         self.check_intrinsic_arguments(row, &arguments)?;
+        arguments.iter().for_each(|argument| self.may_set(&argument.value));
         match (row.name, &mut arguments[..]) {
             ("random_number", [harvest]) if is_unsigned(&harvest.value) => {
                 self.check_definable(&harvest.value, false)?;
@@ -254,47 +259,5 @@ impl<'a> Checker<'a> {
         });
         self.wrappers.insert(row.name, procedure);
         Ok(procedure)
-    }
-
-    /// What depends on the selected standard, or on the coarrays among the arguments.
-    fn check_intrinsic_arguments(&mut self, row: &Row, arguments: &[intrinsics::Actual]) -> Checked<()> {
-        if !row.is_elemental() || row.is_subroutine() || row.name == "out_of_range" {
-            arguments.iter().for_each(|argument| self.may_set(&argument.value));
-        }
-        let Some(first) = arguments.first().map(|first| &first.value) else { return Ok(()) };
-        let is_remote = first.any(|part| matches!(part.kind, ExprKind::Part(_, hir::Step::Coindex(_))));
-        match (row.name, first.ty) {
-            ("tan" | "asin" | "acos" | "atan" | "sinh" | "cosh" | "tanh", Type::Complex(_)) => {
-                self.require(Standard::F2008, first.span, &format!("a COMPLEX argument of `{}`", row.name));
-            }
-            ("min" | "max" | "minval" | "maxval", Type::Character(_)) => {
-                self.require(Standard::F2003, first.span, &format!("a CHARACTER argument of `{}`", row.name));
-            }
-            ("c_loc", Type::Class(_) | Type::Unlimited) => {
-                bail!(self, first.span, "the argument of C_LOC cannot be polymorphic")
-            }
-            ("c_loc" | "associated" | "co_sum" | "co_min" | "co_max" | "co_reduce" | "co_broadcast", _)
-                if is_remote =>
-            {
-                bail!(self, first.span, "this argument of `{}` cannot be coindexed", row.name)
-            }
-            ("c_loc", _) if self.is_pointer(first) && first.rank() > 0 => {
-                self.require(Standard::F2008, first.span, "C_LOC of an array pointer")
-            }
-            ("move_alloc", _)
-                if arguments.iter().any(|other| {
-                    self.is_allocatable(&other.value)
-                        && other.keyword.is_none()
-                        && self.corank(&other.value) != self.corank(first)
-                }) =>
-            {
-                bail!(self, first.span, "the arguments of MOVE_ALLOC must have the same corank")
-            }
-            ("storage_size" | "sizeof" | "c_sizeof", _) if crate::expr::is_untyped_null(first) => {
-                bail!(self, first.span, "NULL needs a MOLD here")
-            }
-            _ => {}
-        }
-        Ok(())
     }
 }

@@ -4,6 +4,7 @@ mod argument;
 mod association;
 mod distinguish;
 mod external;
+mod gating;
 mod generic;
 mod interface;
 mod intrinsic;

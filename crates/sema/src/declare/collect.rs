@@ -107,7 +107,11 @@ impl<'a> Checker<'a> {
             Declaration::Implicit(rules) => self.collect_implicit(rules, span)?,
             Declaration::Entities(statement) => self.collect_entities(statement)?,
             Declaration::Access(access, specs) => self.collect_access(*access, specs, span)?,
-            Declaration::SaveAll => self.current().specification.saves_all = true,
+            Declaration::SaveAll => {
+                if std::mem::replace(&mut self.current().specification.saves_all, true) {
+                    self.require(source::Standard::Gnu, span, "a second SAVE with no list");
+                }
+            }
             Declaration::Common(blocks) => drop(self.each(blocks, Self::collect_common)),
             Declaration::Equivalence(sets) => {
                 self.current().specification.equivalences.extend(sets.iter().map(Vec::as_slice));

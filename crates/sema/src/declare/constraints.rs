@@ -48,7 +48,11 @@ impl<'a> Checker<'a> {
         if !is_plain || !(declared.flags - Flags::DUMMY).is_empty() {
             for (first, others) in CONFLICTS.iter().filter(|(first, _)| has_property(declared, first)) {
                 if let Some(second) = others.iter().find(|second| has_property(declared, second)) {
-                    bail!(self, ident.span, "`{name}` cannot be both {first} and {second}");
+                    return Err(self.conflict(
+                        ident,
+                        declared,
+                        format!("`{name}` cannot be both {first} and {second}"),
+                    ));
                 }
             }
         }
@@ -62,7 +66,7 @@ impl<'a> Checker<'a> {
         let is_complete = !matches!(declared.definition, None | Some(Definition::InterfaceBody(_)));
         let has_more = declared.type_spec.is_some() || declared.shape.is_some() || !declared.flags.is_empty();
         if is_complete && (has_more || !declared.attributes.is_empty()) {
-            bail!(self, ident.span, "`{name}` is declared as two different things");
+            return Err(self.conflict(ident, declared, format!("`{name}` is declared as two different things")));
         }
         Ok(())
     }
@@ -144,6 +148,30 @@ impl<'a> Checker<'a> {
         if object.is_allocatable() && (object.shape == ArraySpec::Scalar || declared.variable.is_some()) {
             self.require(source::Standard::F2003, variable.span, "an allocatable scalar, dummy or result");
         }
+        if kind == ScopeKind::BlockData
+            && !declared.flags.contains(Flags::COMMON)
+            && declared.initializer.is_some()
+            && self.scopes[self.scope].specification.equivalences.is_empty()
+        {
+            self.require(
+                source::Standard::Gnu,
+                self.program.variables[id].span,
+                "an initial value outside COMMON in BLOCK DATA",
+            );
+        }
+        if matches!(kind, ScopeKind::Module(_))
+            && !declared.flags.contains(Flags::SAVE)
+            && !self.scopes[self.scope].specification.saves_all
+            && declared.initializer.is_none()
+            && !self.object(id).is_indirect()
+            && self.has_part(self.object(id).ty, Parts::DEFAULT)
+        {
+            self.require(
+                source::Standard::F2008,
+                self.program.variables[id].span,
+                "default initialization of a module variable with no SAVE",
+            );
+        }
         if is_pointee { Ok(()) } else { self.check_specification_exprs(id) }
     }
 
@@ -191,7 +219,10 @@ impl<'a> Checker<'a> {
                         ),
                     ));
                 }
-                if variable.storage == Storage::Local && !is_shared {
+                if matches!(variable.storage, Storage::Local | Storage::Saved)
+                    && !is_shared
+                    && self.scopes[self.scope].kind != ScopeKind::Program
+                {
                     let message = format!(
                         "`{}` is a local variable, so it has no value yet for a declaration to use",
                         variable.name
@@ -223,5 +254,14 @@ impl<'a> Checker<'a> {
             Some(fault) => bail!(self, ident.span, "the component `{}` {fault}", ident.name),
             None => Ok(()),
         }
+    }
+
+    fn conflict(&mut self, ident: &Ident, declared: &Declared, message: String) -> crate::checker::Reported {
+        let diagnostic = Diagnostic::error(declared.latest.max(ident.span), message);
+        self.report(if diagnostic.span == ident.span {
+            diagnostic
+        } else {
+            diagnostic.secondary(ident.span, "declared here")
+        })
     }
 }

@@ -82,8 +82,15 @@ impl<'a> Checker<'a> {
         }
         let declared =
             self.variable_info[variable].symbol.map(|symbol| self.symbols[symbol].declared).unwrap_or_default();
-        if declared.initializer.is_some() {
-            self.legacy_extension(written.span, "a second initial value");
+        if let Some(ast::Initializer::Value(first)) = declared.initializer {
+            let diagnostic = source::Diagnostic::error(written.span, "this variable already has an initial value")
+                .secondary(first.span, "given here");
+            self.report_unless(
+                self.options.standard >= source::Standard::Gnu && self.program.whole_object(&object).is_some()
+                    || self.options.standard == source::Standard::Legacy,
+                &lint::LEGACY_EXTENSION,
+                diagnostic,
+            );
         }
         if declared.flags.contains(crate::symbol::Flags::COMMON) && self.current().kind != ScopeKind::BlockData {
             self.require(source::Standard::Gnu, written.span, "DATA for COMMON outside BLOCK DATA");

@@ -34,6 +34,9 @@ impl<'a> Checker<'a> {
     pub fn define_type(&mut self, definition: &'a ast::DerivedType) -> Checked<Entity> {
         let parent = parent_name(definition).map(|name| self.named_type(name)).transpose()?;
         self.check_parameter_declarations(definition)?;
+        if self.find_in(self.scope, &definition.name.name).generic.is_some() {
+            self.require(source::Standard::F2003, definition.name.span, "a generic with the name of a type");
+        }
         if !definition.parameters.is_empty() || matches!(parent, Some(Entity::Template(_))) {
             return Ok(Entity::Template(self.new_template(definition)));
         }
@@ -110,7 +113,8 @@ impl<'a> Checker<'a> {
             }
         });
         self.type_info[ty].is_incomplete = false;
-        if !self.is_extensible(ty) && self.type_info[ty].kinds.is_empty() {
+        let has_private = self.type_info[ty].components.values().any(|component| component.is_private);
+        if !self.is_extensible(ty) && self.type_info[ty].kinds.is_empty() && !has_private {
             self.identify_by_structure(ty);
         }
     }
@@ -145,6 +149,9 @@ impl<'a> Checker<'a> {
                     Some(interface) => self.passed_position(interface, &statement.attributes, &entity.name)?,
                     None => None,
                 };
+                if entity.name.name.starts_with('%') && declared.initializer.is_some() {
+                    bail!(self, entity.name.span, "padding has no value");
+                }
                 let default = declared.initializer.and_then(|written| self.default_value(written, &object).ok());
                 self.add_component(ty, &entity.name, object, default, ComponentInfo { is_private, pass })
             });
@@ -172,6 +179,9 @@ impl<'a> Checker<'a> {
     fn default_value(&mut self, written: &'a ast::Initializer, object: &Object) -> Checked<Expr> {
         match written {
             ast::Initializer::Pointer(target) => self.initial_target(target, object),
+            ast::Initializer::Data(values) if !self.options.dec => {
+                bail!(self, values[0].value.span, "a component's default is written with `=`")
+            }
             ast::Initializer::Data(values) => self.constant_from_list(values, object),
             ast::Initializer::Value(value) => {
                 self.check_initializable(object, value.span)?;

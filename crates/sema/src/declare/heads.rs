@@ -132,6 +132,14 @@ impl Checker<'_> {
             return;
         };
         let own = self.scopes[self.scope].names.get(&ident.name).and_then(|meaning| meaning.symbol);
+        if own.is_some_and(|symbol| self.symbols[symbol].scope != self.scope)
+            && !matches!(unit.kind, UnitKind::Subroutine(_))
+        {
+            self.error(
+                ident.span,
+                format!("a USE statement gives `{}`, the name of this unit, another meaning", ident.name),
+            );
+        }
         if let Some(symbol) = own.filter(|&symbol| self.symbols[symbol].scope == self.scope) {
             let diagnostic = Diagnostic::error(
                 self.symbols[symbol].span,

@@ -76,7 +76,10 @@ impl<'a> Checker<'a> {
 
     /// A constant of the object's type and length, which is a scalar or has the object's shape.
     pub fn initial_value(&mut self, written: &'a ast::Expr, object: &Object) -> Checked<Expr> {
-        let value = self.value_for(written, object.ty)?;
+        let outer = std::mem::replace(&mut self.needs_constant, true);
+        let value = self.value_for(written, object.ty);
+        self.needs_constant = outer;
+        let value = value?;
         self.lint_widened_literal(written, object.ty);
         self.lint_assignment(&crate::expr::whole(ExprKind::Null, object, written.span), &value);
         let value = self.fit_constant(value, object)?;

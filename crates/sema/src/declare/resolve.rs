@@ -59,7 +59,10 @@ impl<'a> Checker<'a> {
             }
             State::Collected => {
                 self.symbols[symbol].state = State::Resolving;
-                self.in_scope(self.symbols[symbol].scope, |this| this.resolve_declared(symbol))
+                let outer = std::mem::take(&mut self.needs_constant);
+                let entity = self.in_scope(self.symbols[symbol].scope, |this| this.resolve_declared(symbol));
+                self.needs_constant = outer;
+                entity
             }
         };
         let entity = entity.unwrap_or_else(Entity::Error);
@@ -270,6 +273,7 @@ impl<'a> Checker<'a> {
             return Ok(Entity::Variable(variable));
         }
         if is_own_interface {
+            self.note_passed_external(interface, interface, ident.span);
             return Ok(Entity::Procedure(interface));
         }
         let model = self.program.procedures[interface].clone();
@@ -335,6 +339,7 @@ impl<'a> Checker<'a> {
             }
             let object = this.object(variable);
             if object.is_indirect()
+                || this.has_part(object.ty, crate::type_info::Parts::POINTER | crate::type_info::Parts::ALLOCATABLE)
                 || is_automatic(object)
                 || object.shape.constant_bounds().is_none()
                 || object.lengths.contains(&hir::Length::Assumed)

@@ -96,12 +96,6 @@ impl<'a> Checker<'a> {
                 bail!(self, span, "only a variable can be in COMMON");
             };
             let size = self.shareable_size(variable, span)?;
-            if !self.object(variable).is_pointer()
-                && self.has_part(self.object(variable).ty, Parts::DEFAULT)
-                && !self.options.dec
-            {
-                bail!(self, span, "a variable in COMMON cannot have default initialization");
-            }
             if self.options.align_commons {
                 offset = offset.next_multiple_of(layout::object_alignment(&self.program, self.object(variable)));
             }
@@ -203,6 +197,14 @@ impl<'a> Checker<'a> {
                 self.warn_of(&source::lint::COMMON_SIZE, diagnostic.secondary(first, "its first declaration"));
             }
         }
+        if group.common.is_some()
+            && !self.options.dec
+            && let Some(&member) = group.members.iter().find(|&&member| {
+                !self.object(member).is_pointer() && self.has_part(self.object(member).ty, Parts::DEFAULT)
+            })
+        {
+            self.error(self.program.variables[member].span, "a variable in COMMON cannot have default initialization");
+        }
         let block = self.program.blocks.push(StorageBlock { kind, size });
         for variable in &group.members {
             self.program.variables[*variable].storage = Storage::Block { block, offset: offset_of(variable) };
@@ -245,7 +247,7 @@ impl<'a> Checker<'a> {
             self.claim_global(name, super::Global::Common, common.span);
         }
         let homonym = self.find_in(self.scope, name).symbol.map(|symbol| self.resolve(symbol));
-        if let Some(entity @ (Entity::Constant(_) | Entity::Intrinsic(_))) = homonym {
+        if let Some(entity @ (Entity::Constant(_) | Entity::Intrinsic(_) | Entity::Procedure(_))) = homonym {
             bail!(self, common.span, "`{name}` is {}, and cannot also name a COMMON block", entity.describe());
         }
         Ok(())

@@ -331,6 +331,14 @@ impl<'a> Checker<'a> {
 
     fn component_value(&mut self, component: &Object, value: Expr) -> Checked<Option<Expr>> {
         if component.is_pointer() {
+            if self.current_procedure().is_some_and(|procedure| procedure.is_pure)
+                && value
+                    .base_variable()
+                    .is_some_and(|base| self.object(base).is_intent_in() && self.object(base).ty != Type::Procedure)
+                && value.ty != Type::Procedure
+            {
+                bail!(self, value.span, "a pure procedure cannot make a pointer to an INTENT(IN) argument");
+            }
             return self.pointer_target(component, value, false).map(Some);
         }
         if component.is_allocatable() && matches!(value.kind, ExprKind::Null) {

@@ -320,7 +320,8 @@ impl<'a> Checker<'a> {
             }
             _ => return Err(self.consequent_error(base.span, "this is neither an array nor a character string")),
         };
-        let (first, last) = (self.optional_index(&range.lower), self.optional_index(&range.upper));
+        let [first, last] =
+            [&range.lower, &range.upper].map(|end| end.as_ref().map(|end| self.substring_end(end)).transpose());
         let (first, last) = (first?, last?);
         let start = first.as_ref().map_or(Some(1), |first| first.as_integer());
         let end = last.as_ref().map_or(base.length.map(i128::from), |last| last.as_integer());
@@ -374,5 +375,13 @@ impl<'a> Checker<'a> {
             bounds.iter_mut().flat_map(|bounds| [&mut bounds.lower, &mut bounds.upper]).for_each(specialize);
         }
         Some(component)
+    }
+
+    fn substring_end(&mut self, written: &'a ast::Expr) -> Checked<Box<Expr>> {
+        let end = self.scalar_integer(written)?;
+        if end.as_integer().is_some_and(|end| i64::try_from(end).is_err()) {
+            bail!(self, written.span, "this is too large for the end of a substring");
+        }
+        Ok(Box::new(end))
     }
 }

@@ -100,6 +100,9 @@ impl<'a> Checker<'a> {
     ) -> Checked<Expr> {
         let ty = self.with_written_kind(Type::Character(1), kind)?;
         if ty == Type::Character(1) {
+            if codes.is_some() {
+                bail!(self, span, "an escape here stands for a character that only kind 4 has");
+            }
             return Ok(text_constant(bytes, span));
         }
         let codes = codes.map_or_else(|| bytes.iter().map(|&byte| byte.into()).collect(), <[u32]>::to_vec);

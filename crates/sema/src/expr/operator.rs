@@ -206,6 +206,7 @@ impl<'a> Checker<'a> {
         match self.defined_operator(&generic_key(&GenericKind::DefinedOperator(name.name.clone())), operands, span)? {
             Ok(call) => Ok(call),
             Err(operands) if name.name == "xor" && operands.len() == 2 => {
+                self.require(source::Standard::Gnu, span, "`.xor.`");
                 self.last_resort(Operator::NotEquivalent, &spelling, operands, span)
             }
             Err(operands) => Err(self.no_such_operation(&spelling, &operands, span)),

@@ -37,7 +37,11 @@ impl<'a> Checker<'a> {
     }
 
     pub fn variable(&self, variable: VariableId, span: Span) -> Expr {
-        whole(ExprKind::Variable(variable), self.object(variable), span)
+        let whole = whole(ExprKind::Variable(variable), self.object(variable), span);
+        match &self.variable_info[variable].selector {
+            Some(selector) if selector.rank() == whole.rank() => Expr { shape: selector.shape.clone(), ..whole },
+            _ => whole,
+        }
     }
 
     /// `base(arguments)`: an element, a section, a substring, a function reference or a structure constructor.

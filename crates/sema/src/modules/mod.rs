@@ -180,6 +180,16 @@ impl<'a> Checker<'a> {
         if exported.is_empty() {
             return self.missing_item(module, &remote, item);
         }
+        let is_renamable = |local: &ast::GenericSpec| {
+            matches!(
+                (&local.kind, &item.remote.kind),
+                (ast::GenericKind::Name(_), ast::GenericKind::Name(_))
+                    | (ast::GenericKind::DefinedOperator(_), ast::GenericKind::DefinedOperator(_))
+            )
+        };
+        if !item.local.as_ref().is_none_or(is_renamable) {
+            self.error(item.remote.span, "only a name or a defined operator can be renamed, and only as another");
+        }
         if item.local.as_ref().is_some_and(|local| matches!(local.kind, ast::GenericKind::DefinedOperator(_))) {
             self.require(source::Standard::F2003, item.remote.span, "renaming an operator");
         }

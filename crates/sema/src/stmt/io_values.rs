@@ -29,7 +29,7 @@ fn allowed_values(verb: Verb, keyword: &str) -> Option<&'static [&'static str]> 
 
 fn introduced_in(verb: Verb, keyword: &str) -> Standard {
     match keyword {
-        "carriagecontrol" | "convert" | "share" => Standard::Gnu,
+        "convert" => Standard::Gnu,
         "leading_zero" => Standard::F2023,
         "newunit" => Standard::F2008,
         "asynchronous" | "decimal" | "encoding" | "id" | "iomsg" | "pending" | "pos" | "round" | "sign" | "stream" => {
@@ -74,6 +74,9 @@ impl Checker<'_> {
     }
 
     fn check_specifier(&mut self, verb: Verb, keyword: &str, value: &Expr, handles_errors: bool) {
+        if matches!(keyword, "carriagecontrol" | "share" | "readonly") && !self.options.dec {
+            self.error(value.span, "this specifier is an extension that needs -fdec");
+        }
         self.require(introduced_in(verb, keyword), value.span, &format!("`{keyword}=`"));
         match value.ty {
             Type::Integer(kind) if kind != self.defaults.integer && !matches!(keyword, "rec" | "recl" | "pos") => {

@@ -44,6 +44,11 @@ pub(crate) fn run(session: &mut Session, file: &Text) -> Statements {
         state: State::Code,
         continued: None,
     };
+    if let Some(name) = &normalizer.session.options.pre_include {
+        let fixed = std::mem::take(&mut normalizer.fixed);
+        normalizer.include(name.as_bytes(), file, Span::default());
+        normalizer.fixed = fixed;
+    }
     normalizer.file(file);
     if let Some(span) = normalizer.continued {
         normalizer.session.error(span, "the file ends where a continuation line should follow");
@@ -160,11 +165,15 @@ impl Normalizer<'_, '_> {
         if !rest.skip(length + 2).is_blank_or_comment() {
             return false;
         }
-        if let Some(file) = self.session.enter_include(&name[..length], from, span) {
+        self.include(&name[..length], from, span);
+        true
+    }
+
+    fn include(&mut self, name: &[u8], from: &Text, span: Span) {
+        if let Some(file) = self.session.enter_include(name, from, span) {
             self.file(&file);
             self.session.leave_include();
         }
-        true
     }
 
     /// Deals with what follows the comment character of a line, and returns the code after a `!$` sentinel.

@@ -73,6 +73,12 @@ impl Parser<'_> {
         if self.eat_words("go to") {
             return self.go_to().map(Some);
         }
+        if self.options.dec
+            && !self.look_ahead(|parser| parser.eat("type") && (parser.at("(") || parser.at("of")))
+            && self.keyword("type")
+        {
+            return self.short_transfer(IoKind::Write).map(Some);
+        }
         if let Some((kind, since)) = self.keyword_of(IMAGE_CONTROL) {
             self.require(since, self.statement_span(), "this statement");
             return Ok(Some(StmtKind::ImageControl(kind, self.optional_arguments()?)));

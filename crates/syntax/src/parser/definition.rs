@@ -31,8 +31,16 @@ impl Parser<'_> {
         self.look_ahead(|parser| {
             let is_typeof = parser.at("typeof(")
                 && !parser.look_ahead(|parser| parser.eat("typeof") && parser.at_final_parentheses());
-            !is_typeof && parser.keyword("type") && (parser.at_name() || parser.at(",") || parser.at("::"))
+            !is_typeof
+                && parser.keyword("type")
+                && !parser.at_dec_type_list()
+                && (parser.at_name() || parser.at(",") || parser.at("::"))
         })
+    }
+
+    /// Whether a name and a comma follow TYPE, which is then DEC's word for PRINT.
+    fn at_dec_type_list(&mut self) -> bool {
+        self.options.dec && self.look_ahead(|parser| parser.name().is_ok() && parser.at(","))
     }
 
     /// F2023 7.5.2.
@@ -43,6 +51,9 @@ impl Parser<'_> {
         if self.pending_closer() == Some(Closer::Contains) {
             self.require(Standard::F2003, self.statement_span(), "CONTAINS in a type");
             self.next_statement();
+            if self.pending_closer().is_some() {
+                self.require(Standard::F2008, self.statement_span(), "CONTAINS with no binding");
+            }
             self.type_part(definition.as_mut(), Self::binding_statement);
         }
         self.close_named(definition.as_ref().map(|definition| &definition.name));
@@ -115,7 +126,11 @@ impl Parser<'_> {
             let interface = self.at("(").then(|| self.parenthesized(Self::name)).transpose()?;
             let attributes = self.attributes()?;
             let has_double_colon = self.double_colon(!attributes.is_empty())?;
+            let first = self.position;
             definition.bindings.extend(self.list(|parser| {
+                if parser.position != first {
+                    parser.require(Standard::F2008, parser.token_span(), "a list of bindings");
+                }
                 let name = parser.name()?;
                 if parser.at("=>") && (interface.is_some() || !has_double_colon) {
                     return fail(parser.token_span(), "`=>` needs `::` before the name, and no interface");
@@ -247,11 +262,14 @@ impl Parser<'_> {
         loop {
             if self.at_directive() {
                 self.next_statement();
-            } else if self.keyword_of(&[("module procedure", ()), ("procedure", ())]).is_some() {
+            } else if let Some(since) =
+                self.keyword_of(&[("module procedure", Standard::F90), ("procedure", Standard::F2003)])
+            {
                 if interface.spec.is_none() && is_sound {
                     self.error(self.statement_span(), "only a generic interface can list procedures");
                 }
-                self.eat("::");
+                let since = if self.eat("::") { Standard::F2008 } else { since };
+                self.require(since, self.statement_span(), "this form of the statement");
                 interface.procedures.extend(self.finish(Self::names).into_iter().flatten());
             } else if let Some(body) = self.subprogram() {
                 interface.bodies.push(body);

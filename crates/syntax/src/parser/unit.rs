@@ -153,7 +153,8 @@ impl Parser<'_> {
     }
 
     fn dummies_and_suffixes(&mut self, signature: &mut Signature, may_have_result: bool) -> Parse<()> {
-        if self.at("(") {
+        let has_list = self.at("(");
+        if has_list {
             signature.dummies = self.parenthesized_list(|parser| {
                 let span = parser.token_span();
                 if parser.eat("*") { Ok(Dummy::AlternateReturn(span)) } else { parser.name().map(Dummy::Name) }
@@ -161,8 +162,14 @@ impl Parser<'_> {
         }
         loop {
             if may_have_result && signature.result.is_none() && self.keyword("result") {
+                if !has_list {
+                    return self.expected("an argument list before RESULT");
+                }
                 signature.result = Some(self.parenthesized(Self::name)?);
             } else if let Some(bind) = self.bind()? {
+                if !has_list {
+                    return fail(bind.span, "BIND needs an argument list before it, even an empty one");
+                }
                 if let Some(first) = signature.bind.replace(bind) {
                     return fail(first.span, "BIND may appear only once");
                 }
@@ -187,8 +194,12 @@ impl Parser<'_> {
         match self.pending_closer() {
             Some(Closer::Contains) => {
                 // A branch to the label of CONTAINS is not allowed, so the label is dropped.
+                let span = self.statement_span();
                 self.next_statement();
                 contains = self.contained_units();
+                if contains.is_empty() {
+                    self.require(Standard::F2008, span, "CONTAINS with no procedure");
+                }
             }
             Some(Closer::Subprogram) if is_module => {
                 self.error(self.statement_span(), "expected CONTAINS before the first procedure of a module");
