@@ -75,6 +75,8 @@ entries! {
     /// Reports a failed allocation and exits with status 1.
     OUT_OF_MEMORY = NoReturn out_of_memory(file: Ptr, line: I32, bytes: I64);
 
+    /// As `malloc`, for `free` to release. A large block is aligned to 64 bytes, so that no vector straddles two lines.
+    ARRAY_ALLOCATE = Arguments array_allocate(bytes: I64) -> Ptr;
     /// Storage aligned to 64 bytes, never null, which only [`TEMPORARY_FREE`] may release.
     TEMPORARY_ALLOCATE = Arguments temporary_allocate(bytes: I64) -> Ptr;
     /// Accepts null.

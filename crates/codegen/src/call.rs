@@ -82,6 +82,9 @@ fn declared(function: &Function) -> Callee<'_> {
             " nounwind willreturn allockind(\"alloc,uninitialized\") allocsize(0) \
              memory(inaccessiblemem: readwrite) \"alloc-family\"=\"temporary\"",
         ),
+        _ if function.name == entry::ARRAY_ALLOCATE.symbol => {
+            (" noalias align 16", " nounwind willreturn allocsize(0) memory(inaccessiblemem: readwrite)")
+        }
         _ if function.name == entry::TEMPORARY_FREE.symbol => {
             ("", " nounwind willreturn memory(argmem: readwrite, inaccessiblemem: readwrite)")
         }

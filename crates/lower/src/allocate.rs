@@ -123,7 +123,8 @@ impl<'a> Lowerer<'a> {
                 this.emit(Stmt::Goto(done));
             });
         }
-        let address = self.runtime(libc::MALLOC, [bytes.clone()]);
+        let allocator = if holder.object.rank() > 0 { abi::entry::ARRAY_ALLOCATE } else { libc::MALLOC };
+        let address = self.runtime(allocator, [bytes.clone()]);
         self.when(address.clone().equals(Expr::NULL), |this| {
             if outcome.code.is_none() {
                 return this.out_of_memory(bytes);

@@ -7,8 +7,8 @@ use source::Span;
 
 use crate::{Options, Remark, RemarkKind};
 
-pub const MALLOC: &str = "malloc";
-pub const FREE: &str = "free";
+pub const ALLOCATORS: &[&str] = &["malloc", abi::entry::ARRAY_ALLOCATE.symbol];
+pub const FREE: &[&str] = &["free"];
 
 pub struct Context<'a> {
     /// Lacks the body being worked on.
@@ -88,16 +88,16 @@ impl Context<'_> {
         Expr::size(ty.size(self.module))
     }
 
-    /// Whether it is the compiler's own call of a routine of the C library.
-    pub fn calls(&self, call: &Call, name: &str) -> bool {
-        matches!(call.callee, Expr::Function(it) if self.module.functions[it].effect.is_some() && self.module.functions[it].name == name)
+    /// Whether it is the compiler's own call of one of these routines.
+    pub fn calls(&self, call: &Call, names: &[&str]) -> bool {
+        matches!(call.callee, Expr::Function(it) if self.module.functions[it].effect.is_some() && names.contains(&self.module.functions[it].name.as_str()))
     }
 
     /// Whether a call only gets or frees storage, or ends the program: no variable's value can depend on when it runs.
     pub fn is_heap_or_stop(&self, call: &Call) -> bool {
         let stops =
             matches!(call.callee, Expr::Function(it) if self.module.functions[it].effect == Some(Effect::NoReturn));
-        stops || self.calls(call, MALLOC) || self.calls(call, FREE)
+        stops || self.calls(call, ALLOCATORS) || self.calls(call, FREE)
     }
 
     pub fn call_runtime(&mut self, entry: Entry, arguments: Vec<Argument>, out: &mut Block) -> Expr {

@@ -6,7 +6,7 @@ use ir::*;
 
 use crate::RemarkKind;
 use crate::context::{Context, all};
-use crate::rules::{Definitions, accessed_places, has_loop, size, uses_any, values_defined_by};
+use crate::rules::{Definitions, accessed_places, has_loop, size, uses_any, values_defined_by, viewed_object};
 
 /// The largest loop that is copied, and the largest constant count at which the test costs more than it saves.
 const LARGEST: usize = 1000;
@@ -23,7 +23,7 @@ pub fn has_unknown_strides(body: &Body) -> bool {
 
 /// Whether the first stride of `place` is probably the size of what it holds, but is not known to be.
 fn has_unknown_stride(body: &Body, place: &Place) -> bool {
-    let is_component = matches!(body.objects[place.object].origin, Origin::Part { size, .. } if size != u64::MAX);
+    let is_component = matches!(body.objects[viewed_object(body, place.object)].origin, Origin::Part { .. });
     place.indices.first().is_some_and(|first| first.stride.as_int().is_none())
         && place.content == Content::Data
         && place.offset == Expr::ZERO

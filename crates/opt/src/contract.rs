@@ -6,20 +6,23 @@
 
 use ir::array::Purpose;
 use ir::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::RemarkKind;
-use crate::context::Context;
+use crate::context::{Context, FREE};
 use crate::rules::{accessed_places, mentions, uses_one_of, values_defined_by};
 
 struct Contractor {
     /// How often the function mentions each buffer and slot.
     mentions: FxHashMap<Expr, usize>,
+    /// The local arrays that only loads and stores reach, with how many of those there are.
+    confined: FxHashMap<ObjectId, usize>,
     has_contracted: bool,
 }
 
 pub fn run(cx: &mut Context) {
-    let mut contractor = Contractor { mentions: FxHashMap::default(), has_contracted: false };
+    let mut contractor =
+        Contractor { mentions: FxHashMap::default(), confined: confined_arrays(cx), has_contracted: false };
     Part::Block(&cx.body.block).walk_exprs(&mut |expr| {
         if matches!(expr, Expr::Storage(_) | Expr::Slot(_)) {
             *contractor.mentions.entry(expr.clone()).or_default() += 1;
@@ -40,7 +43,7 @@ impl Contractor {
                 Stmt::Define(array, _) => defined_here.push(Expr::Storage(*array)),
                 // A jump back over the nest would carry values from one pass to the next.
                 Stmt::Label(_) => defined_here.clear(),
-                Stmt::Loop(counted) if counted.is_independent => {
+                Stmt::Loop(_) => {
                     for base in self.private_to(&stmt) {
                         self.contract(cx, &mut stmt, &base, defined_here.contains(&base), block, &mut releases);
                     }
@@ -53,18 +56,21 @@ impl Contractor {
         }
     }
 
-    /// The buffers and slots that only `nest` mentions, and only to load and store their elements.
+    /// The bases of the arrays that only `nest` reaches, and only to load and store their elements.
     fn private_to(&self, nest: &Stmt) -> Vec<Expr> {
-        let mut accesses = indexmap::IndexMap::<&Expr, usize>::new();
+        let mut accesses = indexmap::IndexMap::<(&Expr, Option<ObjectId>), usize>::new();
         accessed_places(nest, &mut |place| {
             if !place.indices.is_empty() && place.content == Content::Data && !matches!(place.ty, Ty::Record(_)) {
-                *accesses.entry(&place.base).or_default() += 1;
+                let is_counted = self.mentions.contains_key(&place.base);
+                *accesses.entry((&place.base, (!is_counted).then_some(place.object))).or_default() += 1;
             }
         });
         accesses
             .into_iter()
-            .filter(|(base, count)| self.mentions.get(base) == Some(count))
-            .map(|(base, _)| base.clone())
+            .filter(|((base, object), count)| {
+                object.map_or(self.mentions.get(base), |it| self.confined.get(&it)) == Some(count)
+            })
+            .map(|((base, _), _)| base.clone())
             .collect()
     }
 
@@ -82,9 +88,13 @@ impl Contractor {
         let model = places[0].clone();
         let strides = |place: &Place| place.indices.iter().map(|it| it.stride.clone()).collect::<Vec<_>>();
         let own = values_defined_by(nest);
-        let is_uniform =
-            places.iter().all(|it| strides(it) == strides(&model) && it.ty == model.ty && it.offset == Expr::ZERO);
-        if !is_uniform || strides(&model).iter().any(|stride| uses_one_of(stride, &own)) {
+        let is_uniform = places.iter().all(|it| {
+            (it.object == model.object || !matches!(base, Expr::Value(_) | Expr::Global(_)))
+                && strides(it) == strides(&model)
+                && it.ty == model.ty
+                && it.offset == Expr::ZERO
+        });
+        if !is_uniform || uses_one_of(base, &own) || strides(&model).iter().any(|stride| uses_one_of(stride, &own)) {
             return;
         }
         let (mut rank, mut innermost) = (model.indices.len(), std::slice::from_ref(&*nest));
@@ -141,4 +151,65 @@ fn clear_independence(stmt: &mut Stmt, base: &Expr, levels: usize) {
         counted.is_independent = false;
         counted.body.iter_mut().for_each(|inner| clear_independence(inner, base, levels - 1));
     }
+}
+
+/// The local arrays, allocatable or not, whose address goes nowhere: each with the number of its loads and stores.
+fn confined_arrays(cx: &Context) -> FxHashMap<ObjectId, usize> {
+    let body = &cx.body;
+    let mut accesses: FxHashMap<ObjectId, usize> = FxHashMap::default();
+    let mut escaped = FxHashSet::default();
+    // The variables that each address may belong to, and how many of its uses might pass it on.
+    let (mut owners, mut loose) = (Vec::new(), FxHashMap::<&Expr, i32>::default());
+    Part::Block(&body.block).walk_exprs(&mut |expr| match expr {
+        Expr::Value(value) if body.values[*value] == Ty::Ptr => *loose.entry(expr).or_default() += 1,
+        Expr::Compare(_, operands) => *loose.entry(&operands[0]).or_default() -= 1,
+        Expr::Address(place) => _ = escaped.insert(body.root(place.object)),
+        _ => {}
+    });
+    for stmt in &body.block {
+        accessed_places(stmt, &mut |place| {
+            *accesses.entry(place.object).or_default() += 1;
+            *loose.entry(&place.base).or_default() -= 1;
+            owners.push((place.base.clone(), body.root(place.object)));
+            if matches!(body.objects[place.object].origin, Origin::Part { .. }) {
+                escaped.insert(body.root(place.object));
+            }
+        });
+    }
+    let mut address_loads = FxHashMap::<ObjectId, i32>::default();
+    Part::Block(&body.block).walk_exprs(&mut |expr| {
+        if let Expr::Load(place) = expr
+            && matches!(place.ty, Ty::Ptr | Ty::Record(_))
+        {
+            *address_loads.entry(body.root(place.object)).or_default() += 1;
+        }
+    });
+    walk_block(&body.block, &mut |stmt| match stmt {
+        Stmt::Let(value, Expr::Load(place)) if place.ty == Ty::Ptr => {
+            *address_loads.entry(body.root(place.object)).or_default() -= 1;
+            owners.push(((*value).into(), body.root(place.object)));
+        }
+        Stmt::Store(place, address) if place.ty == Ty::Ptr && *address != Expr::NULL => {
+            *loose.entry(address).or_default() -= 1;
+            owners.push((address.clone(), body.root(place.object)));
+        }
+        Stmt::Call(call) if cx.calls(call, FREE) => *loose.entry(&call.arguments[0].value).or_default() -= 1,
+        Stmt::Call(call) => escaped.extend(call.arguments.iter().filter_map(|it| Some(body.root(it.object?)))),
+        Stmt::Copy { target, source, .. } => escaped.extend([target, source].map(|place| body.root(place.object))),
+        _ => {}
+    });
+    let mut first_owner = FxHashMap::default();
+    for (address, owner) in &owners {
+        let first = *first_owner.entry(address).or_insert(*owner);
+        if first != *owner || loose.get(address).is_some_and(|&count| count > 0) {
+            escaped.extend([first, *owner]);
+        }
+    }
+    escaped.extend(address_loads.into_iter().filter(|loads| loads.1 > 0).map(|loads| loads.0));
+    accesses.retain(|&object, _| {
+        body.root_origin(object) == Origin::Local
+            && !body.objects[object].is_target
+            && !escaped.contains(&body.root(object))
+    });
+    accesses
 }

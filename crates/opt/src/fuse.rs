@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::RemarkKind;
 use crate::analysis::{Access, Linear, Survey, Symbols, dependence};
 use crate::context::Context;
-use crate::rules::{HEAVY, cost, has_loop, values_defined_by};
+use crate::rules::{HEAVY, cost, has_loop, values_defined_by, viewed_object};
 
 /// How many statements back a partner is looked for, and over how many loops.
 const WINDOW: usize = 200;
@@ -209,7 +209,9 @@ fn is_profitable(body: &Body, first: &Item, second: &Item) -> bool {
     let streams = |item: &Item| {
         let walking = item.accesses.iter().filter_map(|it| Some((it.touch.object()?, it.element.as_ref()?)));
         let walking = walking.filter(|(_, element)| element.subscripts.iter().any(|it| it.depth() > 0));
-        walking.map(|(object, element)| (object, element.subscripts[1..].to_vec())).collect::<FxHashSet<_>>()
+        walking
+            .map(|(object, element)| (viewed_object(body, object), element.subscripts[1..].to_vec()))
+            .collect::<FxHashSet<_>>()
     };
     let (ours, theirs) = (streams(first), streams(second));
     let shares = ours.iter().any(|stream| theirs.iter().any(|other| other.0 == stream.0));

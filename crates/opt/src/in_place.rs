@@ -173,7 +173,7 @@ fn build_in_place(cx: &mut Context, block: &mut Block, plan: Plan) {
     cx.remark(assignment.span, RemarkKind::InPlace, message);
     let is_target = cx.body.objects[plan.target.object].is_target;
     cx.body.objects[buffer.object] =
-        Object { name: String::new(), origin: crate::inline::view_of(plan.target.object), is_target };
+        Object { name: String::new(), origin: crate::rules::view_of(plan.target.object), is_target };
     let storage = Expr::Storage(plan.array);
     let address = if fits == Expr::bool(true) {
         block.retain(|stmt| !matches!(stmt, Stmt::Release(array) if *array == plan.array));

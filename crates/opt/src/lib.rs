@@ -3,8 +3,8 @@
 //! Input: an [`ir::Module`] in array form. Output: the module in loop form, and [`Remark`]s on what was done.
 //!
 //! Invariants: the required passes alone give right code. Any pass may ask for a buffer, but only `bufferize` gives
-//! one storage. One dependence analysis serves every pass. A procedure with no array operation is left to LLVM, and
-//! costs next to nothing here. Knows nothing of syntax or of LLVM.
+//! one storage. One dependence analysis serves every pass. Below `-O3`, a procedure with no array
+//! operation is left to LLVM, and costs next to nothing here. Knows nothing of syntax or of LLVM.
 
 mod analysis;
 mod bufferize;
@@ -16,6 +16,7 @@ mod fuse;
 mod in_place;
 mod inline;
 mod localize;
+mod nests;
 mod packs;
 mod products;
 mod reductions;
@@ -92,6 +93,8 @@ const PASSES: &[Pass] = &[
     Pass::from_level(1, "fuse", fuse::run),
     Pass::from_level(2, "fuse-columns", fuse::run_on_columns),
     Pass::from_level(1, "contract", contract::run),
+    Pass::from_level(3, "interchange", nests::interchange),
+    Pass::from_level(3, "unroll-and-jam", nests::unroll_and_jam),
     Pass::from_level(2, "split-shifts", shifts::run),
     Pass::from_level(2, "version-strides", contiguity::run),
     Pass::required("bufferize", bufferize::run, Form::Loops), // The only maker of array temporaries.
@@ -127,7 +130,9 @@ pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
 }
 
 fn needs_work(body: &Body, options: &Options) -> bool {
-    ir::any_stmt(&body.block, &mut Stmt::is_array_form) || options.level >= 2 && contiguity::has_unknown_strides(body)
+    ir::any_stmt(&body.block, &mut Stmt::is_array_form)
+        || options.level >= 2 && contiguity::has_unknown_strides(body)
+        || options.level >= 3 && nests::has_nest(body)
 }
 
 fn check(body: &Body, options: &Options, pass: &str, form: Form) {

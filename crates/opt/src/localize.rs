@@ -8,7 +8,7 @@ use ir::array::{Definition, DefinitionKind, Purpose};
 use ir::*;
 use source::Span;
 
-use crate::context::{Context, FREE, MALLOC};
+use crate::context::{ALLOCATORS, Context, FREE};
 use crate::rules::accessed_places;
 
 /// An address is tested once and freed once.
@@ -44,7 +44,7 @@ fn visit(cx: &mut Context, block: &mut Block, other_uses: &SecondaryMap<ValueId,
         block[start].blocks_mut(&mut |inner| visit(cx, inner, other_uses, has_changed));
         if let Stmt::Call(call) = &block[start]
             && let Some(address) =
-                call.result.filter(|&address| cx.calls(call, MALLOC) && other_uses[address] == OTHER_USES)
+                call.result.filter(|&address| cx.calls(call, ALLOCATORS) && other_uses[address] == OTHER_USES)
             && let Some(length) = lifetime(cx, &block[start..], address)
         {
             localize(cx, &mut block[start..=start + length], address);

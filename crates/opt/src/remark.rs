@@ -26,6 +26,12 @@ pub enum RemarkKind {
     Inlined,
     /// A loop has a fast form that a test at run time chooses.
     Versioned,
+    /// An outer loop has become the innermost.
+    Interchanged,
+    /// Several iterations of an outer loop share the loops inside it.
+    Jammed,
+    /// A loop would have gained by a change that a dependence forbids.
+    Hindered,
 }
 
 impl RemarkKind {
@@ -39,6 +45,9 @@ impl RemarkKind {
             RemarkKind::Contracted => "contracted",
             RemarkKind::Inlined => "inlined",
             RemarkKind::Versioned => "versioned",
+            RemarkKind::Interchanged => "interchanged",
+            RemarkKind::Jammed => "jammed",
+            RemarkKind::Hindered => "hindered",
         }
     }
 

@@ -244,3 +244,15 @@ pub fn size(block: &[Stmt]) -> usize {
     }
     size
 }
+
+/// The origin of an object that is all of `whole`, but has subscripts of its own.
+pub fn view_of(whole: ObjectId) -> Origin {
+    Origin::Part { whole, offset: 0, size: u64::MAX }
+}
+
+/// The object that `object` is a view of, or else itself.
+pub fn viewed_object(body: &Body, object: ObjectId) -> ObjectId {
+    body.parent(object)
+        .filter(|&whole| body.objects[object].origin == view_of(whole))
+        .map_or(object, |whole| viewed_object(body, whole))
+}

@@ -24,6 +24,8 @@ pub fn keep_freed_pages() {
 }
 
 const ALIGNMENT: usize = 64;
+/// A smaller array stays in the first cache, where alignment matters little.
+const LEAST_ALIGNED: usize = 32 << 10;
 /// `malloc` serves smaller blocks well enough.
 const LEAST_CACHED: usize = 64 << 10;
 const MOST_BLOCKS_CACHED: usize = 8;
@@ -88,6 +90,16 @@ fn step(cursor: &mut usize, bytes: i64) -> usize {
 }
 
 entries! {
+    fn array_allocate(bytes: i64) -> *mut u8 {
+        // `malloc` comes first because it finds an aligned block that has been freed, which `aligned_alloc` does not.
+        let mut block = libc::malloc(bytes as usize);
+        if bytes as usize >= LEAST_ALIGNED && !block.addr().is_multiple_of(ALIGNMENT) {
+            libc::free(block);
+            block = libc::aligned_alloc(ALIGNMENT, (bytes as usize).next_multiple_of(ALIGNMENT));
+        }
+        block.cast()
+    }
+
     fn temporary_allocate(bytes: i64) -> *mut u8 {
         let capacity = bytes.max(0) as usize;
         let header = take_cached(capacity)

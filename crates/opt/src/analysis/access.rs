@@ -183,11 +183,7 @@ impl<'a> Survey<'a> {
                 self.expr(expr);
                 self.symbols.define(self.body, *value, expr, self.depth());
             }
-            Stmt::Loop(counted) => {
-                self.expr(&counted.count);
-                self.enter_loop(counted.index, &counted.count);
-                self.loop_body(&counted.body);
-            }
+            Stmt::Loop(counted) => self.counted_loop(counted),
             Stmt::Forever(body) => {
                 self.counts.push(None);
                 self.loop_body(body);
@@ -208,6 +204,12 @@ impl<'a> Survey<'a> {
                 touches(stmt, &mut |touch, is_write, reached| self.record(touch, is_write, reached));
             }
         }
+    }
+
+    pub fn counted_loop(&mut self, counted: &Loop) {
+        self.expr(&counted.count);
+        self.enter_loop(counted.index, &counted.count);
+        self.loop_body(&counted.body);
     }
 
     fn loop_body(&mut self, body: &[Stmt]) {

@@ -8,6 +8,7 @@ use ir::*;
 use rustc_hash::FxHashMap;
 
 use crate::context::store;
+use crate::rules::view_of;
 
 /// The object of the data that an argument leads to.
 pub fn passed_object(argument: &Argument) -> Option<ObjectId> {
@@ -121,10 +122,6 @@ fn map_objects(caller: &mut Body, callee: &mut Body, call: &Call) -> SecondaryMa
 fn is_below_allocation(body: &Body, object: ObjectId) -> bool {
     std::iter::successors(Some(object), |&it| body.parent(it))
         .any(|it| matches!(body.objects[it].origin, Origin::Allocation(_)))
-}
-
-pub fn view_of(whole: ObjectId) -> Origin {
-    Origin::Part { whole, offset: 0, size: u64::MAX }
 }
 
 fn named<T>(name: Option<T>) -> T {

@@ -6,7 +6,7 @@ mod graft;
 
 use cranelift_entity::EntitySet;
 pub use effects::note_effects;
-pub use graft::view_of;
+
 use ir::array::{DefinitionKind, Purpose};
 use ir::*;
 use source::Span;

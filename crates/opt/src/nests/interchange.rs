@@ -1,0 +1,159 @@
+//! Makes an outer loop the innermost, where it is the one that walks down the columns.
+//!
+//! Each leaf of the nest gets a copy of the loop, so an imperfect nest is distributed on the way. The new loops are
+//! usually free of the sum or recurrence that the old inner one carried, and so vectorise. A scalar that passes from
+//! one leaf to another becomes a short array, and the loop then goes a strip at a time.
+
+use ir::array::Purpose;
+use ir::*;
+use rustc_hash::FxHashSet;
+
+use super::legality::{Analyser, Plan};
+use super::scalars::Scalars;
+use super::shape::{Piece, rebuild, visit};
+use super::{Nest, as_nest};
+use crate::RemarkKind;
+use crate::context::{Context, counted, store};
+use crate::rules::{has_load, uses_one_of, values_defined_by};
+
+const STRIP: i64 = 256;
+/// A loop of constant count below this is too short to be innermost.
+const SHORTEST: i128 = 8;
+
+pub fn interchange(cx: &mut Context) {
+    let (mut analyser, mut has_changed) = (Analyser::new(cx), false);
+    cx.with_block(|cx, block| walk(cx, &mut analyser, block, &mut has_changed));
+    if has_changed {
+        crate::simplify::run(cx);
+    }
+}
+
+fn walk(cx: &mut Context, analyser: &mut Analyser, block: &mut Block, has_changed: &mut bool) {
+    if is_unlikely(block) {
+        return;
+    }
+    for mut stmt in std::mem::take(block) {
+        if let Some(mut replacement) = attempt(cx, analyser, &stmt) {
+            analyser.mark_independent(cx, &mut replacement);
+            block.append(&mut replacement);
+            *has_changed = true;
+        } else {
+            analyser.pass(cx, &stmt);
+            stmt.blocks_mut(&mut |inner| walk(cx, analyser, inner, has_changed));
+            block.push(stmt);
+        }
+    }
+}
+
+fn attempt(cx: &mut Context, analyser: &mut Analyser, stmt: &Stmt) -> Option<Block> {
+    let nest = Some(Nest::new(&cx.body, as_nest(stmt)?)).filter(is_profitable)?;
+    let plan = analyser.plan(&cx.body, &nest).map_err(|obstacle| obstacle.report(cx, &nest, "interchanged")).ok()?;
+    let recomputed = values_to_recompute(&nest)?;
+    cx.remark(nest.span(), RemarkKind::Interchanged, "this loop is moved innermost, so that memory is walked in order");
+    Some(sink(cx, &nest, &plan, &recomputed))
+}
+
+/// Whether the innermost loops would take fewer long strides.
+fn is_profitable(nest: &Nest) -> bool {
+    let (mut now, mut after) = (0, 0);
+    for reference in nest.kernels().iter().flat_map(|kernel| &kernel.references) {
+        now += usize::from(reference.changes[1..].iter().any(|changes| changes.1));
+        after += usize::from(reference.changes[1..].iter().any(|changes| changes.0));
+    }
+    let walks_columns =
+        nest.kernels().iter().flat_map(|kernel| &kernel.references).any(|it| it.changes[0] == (true, false));
+    after < now && walks_columns && nest.outer.count.as_int().is_none_or(|count| count >= SHORTEST)
+}
+
+/// The values that any leaf can compute afresh. `None` if some other value passes from one leaf to another.
+fn values_to_recompute(nest: &Nest) -> Option<FxHashSet<ValueId>> {
+    let (mut recomputed, mut held, mut is_possible) = (FxHashSet::default(), FxHashSet::default(), true);
+    visit(&nest.pieces, &mut |piece| {
+        let Piece::Leaf(block) = piece else { return };
+        Part::Block(block)
+            .walk_exprs(&mut |expr| is_possible &= !matches!(expr, Expr::Value(value) if held.contains(value)));
+        for stmt in block {
+            match stmt {
+                Stmt::Let(value, expr) if !has_load(expr) && !uses_one_of(expr, &held) => _ = recomputed.insert(*value),
+                _ => held.extend(values_defined_by(stmt)),
+            }
+        }
+    });
+    is_possible.then_some(recomputed)
+}
+
+fn sink(cx: &mut Context, nest: &Nest, plan: &Plan, recomputed: &FxHashSet<ValueId>) -> Block {
+    let (mut out, span, position) = (Vec::new(), nest.span(), cx.new_index());
+    let mut passed = Vec::new();
+    visit(&nest.pieces, &mut |piece| {
+        if let Piece::Leaf(block) = piece {
+            passed.extend(Scalars::of_block(block).exposed)
+        }
+    });
+    let mut releases = Vec::new();
+    let mut expand = |scalar: &Place| {
+        let buffer = cx.new_buffer(&[Expr::index(STRIP)], cx.size_of(scalar.ty), (Purpose::Variable, span), &mut out);
+        releases.push(Stmt::Release(buffer.array));
+        (scalar.clone(), buffer.place([position.into()], scalar.ty))
+    };
+    let expanded: Vec<_> = plan.private.iter().filter(|scalar| passed.contains(scalar)).map(&mut expand).collect();
+
+    let (count, strip, mut inside) = (cx.hold(nest.outer.count.clone(), &mut out), cx.new_index(), Vec::new());
+    let start =
+        if expanded.is_empty() { Expr::ZERO } else { cx.hold(Expr::from(strip) * Expr::index(STRIP), &mut inside) };
+    let length = if expanded.is_empty() {
+        count.clone()
+    } else {
+        cx.hold((count.clone() - start.clone()).min(Expr::index(STRIP)), &mut inside)
+    };
+    let mut known = vec![Stmt::Let(nest.outer.index, start + position.into())];
+    inside.extend(rebuild(&nest.pieces, &mut |leaf| {
+        let mut body = [needed(&known, leaf), with_arrays(leaf, &expanded)].concat();
+        known.extend(
+            leaf.iter().filter(|stmt| matches!(stmt, Stmt::Let(value, _) if recomputed.contains(value))).cloned(),
+        );
+        body.retain(|stmt| !matches!(stmt, Stmt::Source(_)));
+        cx.fresh(vec![counted(position, length.clone(), body, false, span)])
+    }));
+    out.push(if expanded.is_empty() {
+        Stmt::If(Expr::ZERO.less(count), inside, Vec::new())
+    } else {
+        counted(strip, (count + Expr::index(STRIP - 1)).divide(Expr::index(STRIP)), inside, false, span)
+    });
+    [out, releases].concat()
+}
+
+/// Those of the `Let`s in `known` that `leaf` uses, at any remove.
+fn needed(known: &[Stmt], leaf: &Block) -> Block {
+    let mut wanted = FxHashSet::default();
+    Part::Block(leaf).walk_exprs(&mut |expr| {
+        if let Expr::Value(value) = expr {
+            wanted.insert(*value);
+        }
+    });
+    let mut needed = Vec::new();
+    for stmt in known.iter().rev() {
+        if matches!(stmt, Stmt::Let(value, _) if wanted.contains(value)) {
+            stmt.walk_exprs(&mut |expr| {
+                if let Expr::Value(value) = expr {
+                    wanted.insert(*value);
+                }
+            });
+            needed.insert(0, stmt.clone());
+        }
+    }
+    needed
+}
+
+/// `leaf` with an element for each expanded scalar. The scalar itself still gets its last value.
+fn with_arrays(leaf: &Block, expanded: &[(Place, Place)]) -> Block {
+    let (mut block, stored) = (leaf.clone(), Scalars::of_block(leaf).stored);
+    PartMut::Block(&mut block).rewrite_places(&mut |place| {
+        if let Some((_, element)) = expanded.iter().find(|(scalar, _)| scalar == place) {
+            place.clone_from(element);
+        }
+    });
+    let written = expanded.iter().filter(|(scalar, _)| stored.contains(scalar));
+    block.extend(written.map(|(scalar, element)| store(scalar.clone(), element.clone().load())));
+    block
+}

@@ -1,0 +1,161 @@
+//! The body of an outer loop, sorted into what is the same in all of its iterations and what is not.
+
+use ir::*;
+use rustc_hash::FxHashSet;
+use source::Span;
+
+use crate::analysis::{Touch, all_touches};
+use crate::rules::{Definitions, accessed_places, has_loop, uses_any, uses_one_of, values_defined_by};
+
+pub enum Piece {
+    /// A `Let` with the same value in all iterations of the outer loop.
+    Uniform(Stmt),
+    /// Statements that are repeated as a whole, with any loops in them whose counts vary.
+    Leaf(Block),
+    /// A loop with the same count in all iterations. Its own body is empty.
+    Loop(Loop, Vec<Piece>),
+    /// A choice that all iterations make alike, with a loop in it.
+    If(Expr, [Vec<Piece>; 2]),
+}
+
+pub struct Nest<'a> {
+    pub outer: &'a Loop,
+    pub pieces: Vec<Piece>,
+}
+
+/// An array element that an innermost loop loads or stores.
+pub struct Reference {
+    pub object: ObjectId,
+    /// For each subscript, whether it changes with the outer loop, and with the innermost.
+    pub changes: Vec<(bool, bool)>,
+}
+
+/// An innermost loop that all iterations of the outer loop can share.
+pub struct Kernel<'a> {
+    pub counted: &'a Loop,
+    pub references: Vec<Reference>,
+}
+
+struct Sorter<'a> {
+    body: &'a Body,
+    writes: Vec<Touch>,
+    varying: FxHashSet<ValueId>,
+}
+
+impl<'a> Nest<'a> {
+    pub fn new(body: &Body, outer: &'a Loop) -> Nest<'a> {
+        let mut writes = Vec::new();
+        outer
+            .body
+            .iter()
+            .for_each(|stmt| all_touches(stmt, &mut |touch, is_write| writes.extend(is_write.then_some(touch))));
+        let mut sorter = Sorter { body, writes, varying: FxHashSet::from_iter([outer.index]) };
+        Nest { outer, pieces: sorter.sort(&outer.body) }
+    }
+
+    pub fn span(&self) -> Span {
+        self.outer.span
+    }
+
+    pub fn kernels(&self) -> Vec<Kernel<'a>> {
+        let mut shared = Vec::new();
+        visit(&self.pieces, &mut |piece| {
+            if let Piece::Loop(counted, _) = piece {
+                shared.push(counted.index)
+            }
+        });
+        let (definitions, mut kernels) = (Definitions::of(&self.outer.body), Vec::new());
+        walk_block(&self.outer.body, &mut |stmt| {
+            let Stmt::Loop(counted) = stmt else { return };
+            if !shared.contains(&counted.index) || has_loop(&counted.body) {
+                return;
+            }
+            let changes = |it: &Index| {
+                let subscript = definitions.expand(&it.index);
+                let uses = |index| subscript.as_ref().is_none_or(|subscript| uses_any(subscript, &[index]));
+                (uses(self.outer.index), uses(counted.index))
+            };
+            let mut references = Vec::new();
+            accessed_places(stmt, &mut |place| {
+                let changes = place.indices.iter().map(changes).collect();
+                references.extend((!place.indices.is_empty()).then_some(Reference { object: place.object, changes }));
+            });
+            kernels.push(Kernel { counted, references });
+        });
+        kernels
+    }
+}
+
+/// Visits every piece, at any depth, in the order of the text.
+pub fn visit<'a>(pieces: &'a [Piece], each: &mut impl FnMut(&'a Piece)) {
+    for piece in pieces {
+        each(piece);
+        match piece {
+            Piece::Uniform(_) | Piece::Leaf(_) => {}
+            Piece::Loop(_, inner) => visit(inner, each),
+            Piece::If(_, branches) => branches.iter().for_each(|branch| visit(branch, each)),
+        }
+    }
+}
+
+/// The shared structure once, with what `leaf` makes of each leaf. Its loops are no longer known to be independent.
+pub fn rebuild(pieces: &[Piece], leaf: &mut impl FnMut(&Block) -> Block) -> Block {
+    let mut block = Vec::new();
+    for piece in pieces {
+        match piece {
+            Piece::Uniform(stmt) => block.push(stmt.clone()),
+            Piece::Leaf(stmts) => block.extend(leaf(stmts)),
+            Piece::Loop(counted, inner) => {
+                block.push(Stmt::Loop(Box::new(Loop {
+                    body: rebuild(inner, leaf),
+                    is_independent: false,
+                    ..counted.clone()
+                })));
+            }
+            Piece::If(condition, [then, otherwise]) => {
+                block.push(Stmt::If(condition.clone(), rebuild(then, leaf), rebuild(otherwise, leaf)))
+            }
+        }
+    }
+    block
+}
+
+impl Sorter<'_> {
+    fn is_uniform(&self, expr: &Expr) -> bool {
+        let is_changed = |place: &Place| {
+            place.content == Content::Volatile
+                || self.writes.iter().any(|write| write.meets(Touch::of(place), self.body))
+        };
+        !uses_one_of(expr, &self.varying)
+            && !expr.any(&mut |node| matches!(node, Expr::Load(place) if is_changed(place)))
+    }
+
+    fn sort(&mut self, block: &[Stmt]) -> Vec<Piece> {
+        let (mut pieces, mut leaf) = (Vec::new(), Vec::new());
+        for stmt in block {
+            let shared = match stmt {
+                Stmt::Let(_, expr) if self.is_uniform(expr) => {
+                    pieces.push(Piece::Uniform(stmt.clone()));
+                    continue;
+                }
+                Stmt::Loop(counted) if self.is_uniform(&counted.count) => {
+                    let empty = Loop { body: Vec::new(), count: counted.count.clone(), ..**counted };
+                    Piece::Loop(empty, self.sort(&counted.body))
+                }
+                Stmt::If(condition, then, otherwise)
+                    if self.is_uniform(condition) && (has_loop(then) || has_loop(otherwise)) =>
+                {
+                    Piece::If(condition.clone(), [self.sort(then), self.sort(otherwise)])
+                }
+                _ => {
+                    self.varying.extend(values_defined_by(stmt));
+                    leaf.push(stmt.clone());
+                    continue;
+                }
+            };
+            pieces.extend([Piece::Leaf(std::mem::take(&mut leaf)), shared]);
+        }
+        pieces.push(Piece::Leaf(leaf));
+        pieces
+    }
+}
