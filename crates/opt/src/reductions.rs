@@ -66,7 +66,8 @@ fn write_out(cx: &mut Context, Reduction { result, operator, initial, rule, .. }
     let is_integer = matches!(cx.body.values[result], Ty::Int(_));
     let combine =
         |left: Expr, right| if is_integer { accumulated(left, operator, right) } else { left.binary(operator, right) };
-    terms[0] = combine(initial, terms[0].take());
+    let first = std::mem::replace(&mut terms[0], Expr::ZERO);
+    terms[0] = combine(initial, first);
     while terms.len() > 1 {
         terms = terms.chunks(CHAIN).flat_map(|chain| chain.iter().cloned().reduce(combine)).collect();
     }

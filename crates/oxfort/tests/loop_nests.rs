@@ -147,7 +147,8 @@ fn program(seed: u64) -> String {
         generator.text += "  real(8) :: a(m+2,*), b(m+2,*), c(m+2,*), x(*), y(*), r, s, t, u\n  t = 1\n  u = 0\n";
         let depth = generator.random.usize(2..=3);
         generator.nest(depth);
-        generator.text += if generator.one_in(2) { "  s = s + t + i\nend\n" } else { "end\n" };
+        let ending = if generator.one_in(2) { "  s = s + t + i\nend\n" } else { "end\n" };
+        generator.text += ending;
         writeln!(calls, "  call reset; call s{number}(a, b, c, x, y, r, s, m); call show({number})").unwrap();
     }
     generator.text + &PROGRAM.replace("CALLS\n", &calls)
