@@ -51,7 +51,7 @@ pub fn write(unit: &mut Unit, global: &Global, text: &mut Vec<u8>) {
     let Global { name, linkage, size, alignment, is_constant, .. } = global;
     let (words, comdat) = unit.linkage(*linkage, name);
     let kind = match (is_constant, linkage) {
-        (true, Linkage::Private) => "unnamed_addr constant",
+        (true, Linkage::Private) if !global.has_identity => "unnamed_addr constant",
         (true, _) => "constant",
         (false, _) => "global",
     };

@@ -1,8 +1,9 @@
-//! Line tables.
+//! Line tables, and variables for the debugger.
 
 use rustc_hash::FxHashMap;
 use source::{SourceMap, Span};
 
+use crate::debug_types::TypeNodes;
 use crate::operand::Quoted;
 use crate::unit::Metadata;
 use crate::{Level, Options};
@@ -11,6 +12,7 @@ pub struct DebugInfo<'a> {
     sources: &'a SourceMap,
     directory: &'a str,
     files: FxHashMap<&'a str, u32>,
+    types: TypeNodes,
     /// The node of the compilation unit.
     pub unit: u32,
 }
@@ -23,8 +25,15 @@ pub struct Subprogram {
 }
 
 impl<'a> DebugInfo<'a> {
-    pub fn new(sources: &'a SourceMap, options: &'a Options, metadata: &mut Metadata) -> DebugInfo<'a> {
-        let mut debug = DebugInfo { sources, directory: &options.directory, files: FxHashMap::default(), unit: 0 };
+    pub fn new(
+        module: &ir::Module,
+        sources: &'a SourceMap,
+        options: &'a Options,
+        metadata: &mut Metadata,
+    ) -> DebugInfo<'a> {
+        let types = TypeNodes::write(&module.debug_types, metadata);
+        let mut debug =
+            DebugInfo { sources, directory: &options.directory, files: FxHashMap::default(), types, unit: 0 };
         let file = debug.file(&options.file, metadata);
         debug.files.insert("", file);
         debug.unit = metadata.add(format_args!(
@@ -53,6 +62,15 @@ impl<'a> DebugInfo<'a> {
             self.unit,
         ));
         Subprogram { node, file }
+    }
+
+    pub fn variable(&mut self, variable: &ir::DebugVariable, within: Subprogram, metadata: &mut Metadata) -> u32 {
+        let location = self.sources.location(variable.span);
+        let (file, line) = (self.file(location.file, metadata), location.line);
+        let (name, scope, ty) = (Quoted(&variable.name), within.node, self.types.of(variable.ty));
+        metadata.add(format_args!(
+            "!DILocalVariable(name: {name}, scope: !{scope}, file: !{file}, line: {line}, type: !{ty})"
+        ))
     }
 
     pub fn location(&mut self, span: Span, within: Subprogram, metadata: &mut Metadata) -> u32 {

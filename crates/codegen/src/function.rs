@@ -67,6 +67,7 @@ pub fn write<'a>(unit: &mut Unit<'a>, function: &'a Function) -> String {
     for list in writer.scopes.lists() {
         effect!(writer, "call void @llvm.experimental.noalias.scope.decl(metadata !{list})");
     }
+    writer.declare_variables();
     writer.block(&body.block);
     if writer.current.is_some() {
         effect!(writer, "unreachable");
@@ -164,6 +165,16 @@ impl<'a, 'unit> Writer<'a, 'unit> {
     pub fn branch(&mut self, condition: Operand, yes: BasicBlock, no: BasicBlock) {
         effect!(self, "br i1 {condition}, label {yes}, label {no}");
         self.current = None;
+    }
+
+    fn declare_variables(&mut self) {
+        for variable in &self.body.debug_variables {
+            let slot = self.slot(variable.slot);
+            let (Some(debug), Some(subprogram)) = (&mut self.unit.debug, self.subprogram) else { return };
+            let node = debug.variable(variable, subprogram, &mut self.unit.metadata);
+            let location = debug.location(self.body.span, subprogram, &mut self.unit.metadata);
+            append!(self.text, "#dbg_declare(ptr {slot}, !{node}, !DIExpression(DW_OP_deref), !{location})\n");
+        }
     }
 
     fn locate(&mut self, span: Span) {

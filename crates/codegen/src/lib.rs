@@ -27,6 +27,7 @@ mod call;
 mod complex;
 mod data;
 mod debug;
+mod debug_types;
 mod expr;
 mod function;
 mod llvm;

@@ -58,7 +58,7 @@ impl Metadata {
 
 pub fn write(module: &Module, sources: &SourceMap, options: &Options, processor: &Processor) -> Vec<u8> {
     let mut metadata = Metadata::default();
-    let debug = options.line_tables.then(|| DebugInfo::new(sources, options, &mut metadata));
+    let debug = options.line_tables.then(|| DebugInfo::new(module, sources, options, &mut metadata));
     let (declarations, kept, pending, seen_functions, seen_globals) = Default::default();
     let mut unit =
         Unit { module, options, processor, metadata, debug, declarations, kept, pending, seen_functions, seen_globals };

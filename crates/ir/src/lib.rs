@@ -14,6 +14,7 @@
 mod alias;
 pub mod array;
 mod build;
+mod debug;
 mod expr;
 mod memory;
 mod module;
@@ -25,6 +26,7 @@ mod visit;
 
 pub use alias::{AliasClass, Holds};
 use cranelift_entity::entity_impl;
+pub use debug::*;
 pub use expr::*;
 pub use memory::*;
 pub use module::*;
@@ -41,6 +43,6 @@ macro_rules! ids {
     )*};
 }
 ids!(
-    FunctionId "f", GlobalId "g", RecordId "r",
+    FunctionId "f", GlobalId "g", RecordId "r", DebugTypeId "d",
     ValueId "v", SlotId "s", LabelId "l", ObjectId "o", ArrayId "a"
 );

@@ -11,6 +11,7 @@ pub struct Module {
     pub functions: PrimaryMap<FunctionId, Function>,
     pub globals: PrimaryMap<GlobalId, Global>,
     pub records: PrimaryMap<RecordId, Record>,
+    pub debug_types: PrimaryMap<DebugTypeId, DebugType>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +32,8 @@ pub struct Global {
     pub size: u64,
     pub alignment: u64,
     pub is_constant: bool,
+    /// Its address is compared, so it is never merged with a constant that has the same contents.
+    pub has_identity: bool,
     /// In ascending order, with no overlap. The rest is zero.
     pub contents: Vec<Piece>,
 }
@@ -86,6 +89,8 @@ pub struct Body {
     pub labels: PrimaryMap<LabelId, ()>,
     pub objects: PrimaryMap<ObjectId, Object>,
     pub arrays: PrimaryMap<ArrayId, ()>,
+    /// Only where nothing is optimised: no pass keeps their slots.
+    pub debug_variables: Vec<DebugVariable>,
     /// Its end is not reached.
     pub block: Block,
 }

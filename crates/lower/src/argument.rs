@@ -167,6 +167,9 @@ impl<'a> Lowerer<'a> {
         if !procedure.is_pure || procedure.result.is_none() {
             view = self.detached(expr, view);
         }
+        if dummy.is_some_and(|dummy| dummy.has(Attributes::TARGET)) {
+            self.function.lent.push(view.place.object);
+        }
         let element = view.element.clone();
         if let Some(presence) = &presence {
             // What is absent has no elements to copy.

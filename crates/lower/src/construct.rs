@@ -13,6 +13,7 @@ impl<'a> Lowerer<'a> {
     pub fn block_construct(&mut self, locals: &'a [VariableId], block: &'a Block) {
         let is_recursive = self.function.exit.as_ref().is_some_and(|exit| exit.is_recursive);
         locals.iter().for_each(|&local| self.create_local(local, is_recursive));
+        self.describe_for_debugger(locals.iter().copied());
         self.enclose(block);
         self.block(block);
     }

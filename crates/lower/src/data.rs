@@ -77,8 +77,15 @@ impl<'a> Lowerer<'a> {
         }
         let name =
             if linkage == Linkage::Private { format!("{name}.{}", self.module.globals.len()) } else { name.to_owned() };
-        let global =
-            ir::Global { name: name.clone(), linkage, size, alignment, is_constant: false, contents: Vec::new() };
+        let global = ir::Global {
+            name: name.clone(),
+            linkage,
+            size,
+            alignment,
+            is_constant: false,
+            has_identity: false,
+            contents: Vec::new(),
+        };
         let id = self.module.globals.push(global);
         if linkage != Linkage::Private {
             self.data.named.insert(name, id);

@@ -17,6 +17,8 @@ pub struct Types {
     traits: FxHashMap<TypeId, Traits>,
     routines: FxHashMap<(TypeId, Routine), ir::FunctionId>,
     pub records: FxHashMap<TypeId, ir::RecordId>,
+    pub debug: FxHashMap<ir::DebugType, ir::DebugTypeId>,
+    pub debug_structures: FxHashMap<TypeId, ir::DebugTypeId>,
     pub tables: FxHashMap<Type, ir::GlobalId>,
     /// The default value of each type; `None` where it is all zero.
     pub defaults: FxHashMap<TypeId, Option<ir::GlobalId>>,

@@ -16,6 +16,7 @@ const WORD: u64 = 8;
 #[derive(Default)]
 pub struct Hosts<'a> {
     captured: FxHashSet<VariableId>,
+    main_variables: FxHashSet<VariableId>,
     /// The host's variables that each internal procedure names.
     uses: FxHashMap<ProcedureId, Vec<VariableId>>,
     /// For each host that needs a frame.
@@ -53,6 +54,9 @@ impl Hosts<'_> {
         let mut escaping = Vec::new();
         for body in &program.bodies {
             let procedure = body.entries[0].procedure;
+            if program.procedures[procedure].kind == ProcedureKind::Main {
+                hosts.main_variables.extend(&body.locals);
+            }
             if !parents.contains(&procedure) && host_of(procedure).is_none() {
                 continue;
             }
@@ -77,9 +81,22 @@ impl Hosts<'_> {
         hosts
     }
 
+    pub fn is_in_main_program(&self, variable: VariableId) -> bool {
+        self.main_variables.contains(&variable)
+    }
+
     pub fn is_captured(&self, variable: VariableId) -> bool {
         self.captured.contains(&variable)
     }
+}
+
+/// The variables that a body needs, in the order of their numbers.
+pub fn named_in(program: &Program, body: &Body) -> Vec<VariableId> {
+    let mut names = Names { program, variables: FxHashSet::default(), procedures: &mut Vec::new() };
+    names.body(body);
+    let mut variables: Vec<_> = names.variables.into_iter().collect();
+    variables.sort_unstable();
+    variables
 }
 
 /// Collects the variables that a body needs, and the procedures that it uses as values.

@@ -16,6 +16,7 @@ mod construct;
 mod constructor;
 mod convention;
 mod data;
+mod debug;
 mod derived;
 mod descriptor;
 mod designator;
@@ -126,6 +127,10 @@ struct Function<'a> {
     local_blocks: FxHashMap<hir::BlockId, ir::Place>,
     /// The values of the length parameters, while a type's own expressions are evaluated.
     own_parameters: Vec<ir::Expr>,
+    /// The objects that were passed to a TARGET dummy.
+    lent: Vec<ir::ObjectId>,
+    /// The names that the debugger has been told of.
+    debug_names: FxHashSet<String>,
     is_under_where: bool,
     io: io::State,
 }

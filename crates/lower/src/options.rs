@@ -16,6 +16,8 @@ pub struct Options {
     /// `-fmax-stack-var-size`: a larger local is static, or on the heap if its procedure is recursive.
     pub max_stack_variable: u64,
     pub checks: Checks,
+    /// `-g`, when nothing is optimised.
+    pub describes_variables: bool,
     pub initial: InitialValues,
 }
 
@@ -30,6 +32,7 @@ impl Default for Options {
             f2c: false,
             max_stack_variable: 65536,
             checks: Checks::default(),
+            describes_variables: false,
             initial: InitialValues::default(),
         }
     }

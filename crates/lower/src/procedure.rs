@@ -5,7 +5,7 @@ use abi::entry;
 use hir::layout;
 use hir::{Attributes, Body, Dummy, Procedure, ProcedureId, ProcedureKind, Storage, VariableId};
 use ir::{Expr, INDEX, Linkage, Origin, Parameter, Place, Promises, Reach, Role, Stmt, Ty};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::convention::{Passing, Returning};
 use crate::emit::{INT, int};
@@ -56,9 +56,19 @@ impl<'a> Lowerer<'a> {
         let result = self.scoped(|this| build(this).map(|result| this.hold(result)));
         self.function.body.result = result.as_ref().map(|result| self.type_of(result));
         self.emit(Stmt::Return(result));
+        self.mark_lent_objects();
         let Function { body, .. } = std::mem::replace(&mut self.function, outer);
         let function = &mut self.module.functions[id];
         (function.linkage, function.effect, function.body) = (linkage, None, Some(body));
+    }
+
+    /// Programs go on using a pointer to a TARGET dummy, though its actual argument is no target. gfortran lets them.
+    fn mark_lent_objects(&mut self) {
+        let Function { body, lent, .. } = &mut self.function;
+        let roots: FxHashSet<_> = lent.iter().map(|&object| body.root(object)).collect();
+        for object in body.objects.keys().filter(|_| !roots.is_empty()) {
+            body.objects[object].is_target |= roots.contains(&body.root(object));
+        }
     }
 
     pub fn parameter(&mut self, ty: Ty, role: Role, promises: Promises) -> Expr {
@@ -120,6 +130,9 @@ impl<'a> Lowerer<'a> {
         self.function.exit = Some(exit.clone());
         self.create_variables(body, procedure, incoming, buffer);
         self.fill_frame(body);
+        if self.options.describes_variables {
+            self.describe_for_debugger(body.locals.iter().copied().chain(crate::host::named_in(self.program, body)));
+        }
         self.function.entered_loops = crate::loops::entered_loops(&body.block);
         if let Some(label) = entry.label {
             self.jump(label);

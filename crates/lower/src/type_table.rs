@@ -38,7 +38,8 @@ impl Lowerer<'_> {
         let size = field::binding(derived.map_or(0, |derived| derived.bindings.len()));
         let (global, is_new) = self.global(&format!("_oxfort_type.{name}"), linkage, size, 8);
         self.types.tables.insert(ty, global);
-        self.module.globals[global].is_constant = true;
+        let table = &mut self.module.globals[global];
+        (table.is_constant, table.has_identity) = (true, true);
         if is_new && linkage != Linkage::Imported {
             self.module.globals[global].contents = self.table_contents(ty);
         }

@@ -151,6 +151,7 @@ impl Invocation {
             self.syntax.free_line_length = Some(0);
         }
         self.lower.optimize = self.opt.level > 0;
+        self.lower.describes_variables = self.codegen.line_tables && self.opt.level == 0;
         self.codegen.traps = self.lower.runtime.fpe_trap != 0;
         self.opt.traps = self.codegen.traps;
         if self.codegen.line_tables {

@@ -22,8 +22,10 @@ pub fn run(words: &[String]) -> Result<i32> {
     let program = scratch.path().join("program");
     link::link(&invocation, linker_words(&invocation, scratch.path()), &program, scratch.path())?;
     let child = Command::new(&program).args(halves.next().unwrap_or_default()).spawn();
-    // Removed now, nothing is left behind if the program is interrupted.
-    drop(scratch);
+    // A backtrace needs the program's file, so it stays until the end. An interrupt stops the program alone, and the
+    // file is still removed.
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe { libc::signal(libc::SIGINT, libc::SIG_IGN) };
     let status =
         child.and_then(|mut child| child.wait()).map_err(|error| format!("cannot run the program: {error}"))?;
     Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()))

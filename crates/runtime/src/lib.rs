@@ -12,6 +12,7 @@ mod export;
 
 mod array;
 mod cfi;
+mod crash;
 mod floating;
 mod io;
 mod library;

@@ -1,6 +1,6 @@
 //! How a program starts and ends.
 
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{CStr, c_char};
 use std::io::Write;
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -83,46 +83,13 @@ fn pause(code: &[u8]) {
     report(b"RESUMED\n");
 }
 
-const CRASHES: [(c_int, &str); 5] = [
-    (libc::SIGSEGV, "SIGSEGV: Segmentation fault - invalid memory reference.\n"),
-    (libc::SIGBUS, "SIGBUS: Access to an undefined portion of a memory object.\n"),
-    (libc::SIGILL, "SIGILL: Illegal instruction.\n"),
-    (libc::SIGFPE, "SIGFPE: Floating-point exception - erroneous arithmetic operation.\n"),
-    (libc::SIGABRT, "SIGABRT: Process abort signal.\n"),
-];
-
-/// Saves buffered output, then dies of the same signal. It allocates nothing, since the heap may be what broke.
-extern "C" fn crash(signal: c_int) {
-    io::flush_before_exit();
-    if let Some((_, description)) = CRASHES.iter().find(|&&(number, _)| number == signal) {
-        for text in ["\nProgram received signal ", description] {
-            unsafe { libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len()) };
-        }
-    }
-    unsafe { libc::raise(signal) };
-}
-
-/// The handler has a stack of its own, so that it can run after an overflow.
-unsafe fn handle_crashes() {
-    const STACK_SIZE: usize = 64 << 10;
-    static mut STACK: [u8; STACK_SIZE] = [0; STACK_SIZE];
-    let stack = libc::stack_t { ss_sp: (&raw mut STACK).cast(), ss_flags: 0, ss_size: STACK_SIZE };
-    libc::sigaltstack(&stack, std::ptr::null_mut());
-    let mut action: libc::sigaction = std::mem::zeroed();
-    action.sa_sigaction = crash as *const () as usize;
-    action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND | libc::SA_NODEFER;
-    for (signal, _) in CRASHES {
-        libc::sigaction(signal, &action, std::ptr::null_mut());
-    }
-}
-
 entries! {
     fn program_start(argc: i32, argv: *const *const c_char, packed_options: i64) {
         OPTIONS.store(packed_options, Ordering::Relaxed);
         let argument = |&argument| CStr::from_ptr(argument).to_bytes().to_vec();
         ARGUMENTS.get_or_init(|| elements(argv, argc.into()).iter().map(argument).collect());
         memory::keep_freed_pages();
-        handle_crashes();
+        crate::crash::install_handlers();
         floating::trap(options().fpe_trap);
     }
 

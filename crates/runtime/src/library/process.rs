@@ -1,7 +1,6 @@
 //! GNU intrinsics about the process and its host.
 
 use std::ffi::{c_int, c_void};
-use std::ptr;
 
 use abi::descriptor::Category;
 
@@ -15,10 +14,6 @@ unsafe fn handle(signal: c_int, handler: Array) -> usize {
     libc::signal(signal, if is_procedure { handler.base() as usize } else { integer(handler) as usize })
 }
 
-unsafe extern "C" {
-    fn backtrace_symbols_fd(frames: *const *mut c_void, count: c_int, file: c_int);
-}
-
 subroutines! {
     fn abort() {
         io::flush_before_exit();
@@ -30,9 +25,7 @@ subroutines! {
     }
 
     fn backtrace() {
-        let mut frames = [ptr::null_mut(); 128];
-        let count = libc::backtrace(frames.as_mut_ptr(), frames.len() as c_int);
-        backtrace_symbols_fd(frames.as_ptr(), count, libc::STDERR_FILENO);
+        crate::crash::print_backtrace();
     }
 
     fn alarm(seconds: Array, handler: Array, remaining: Option<Array>) {
