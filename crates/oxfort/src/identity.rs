@@ -28,6 +28,7 @@ For work on the compiler:
   -fdump-ir=PASS,...          print each procedure after these passes (`lower`, `all`, or a name)
   -fdisable-pass=PASS,...     leave out optional passes
   -S -emit-llvm               write LLVM's text; with -fno-llvm-passes, as LLVM is given it
+  -fno-llvm-passes            run oxfort's own passes, and none of LLVM's
 ";
 
 fn gnu_version() -> String {

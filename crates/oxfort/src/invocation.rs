@@ -150,6 +150,9 @@ impl Invocation {
         if is_off(&reporting.lints) || is_off(&reporting.errors) {
             self.syntax.free_line_length = Some(0);
         }
+        if self.skips_llvm_passes && !self.emits_llvm {
+            self.codegen.level = codegen::Level::O0;
+        }
         self.lower.optimize = self.opt.level > 0;
         self.lower.describes_variables = self.codegen.line_tables && self.opt.level == 0;
         self.codegen.traps = self.lower.runtime.fpe_trap != 0;

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 
-const QUICK_SEEDS: std::ops::Range<u64> = 0..2;
+const QUICK_SEEDS: std::ops::Range<u64> = 0..4;
 const NESTS: usize = 100;
 const INDICES: [&str; 3] = ["i", "j", "k"];
 
@@ -158,9 +158,11 @@ fn failure(seed: u64) -> Option<String> {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("nests.f90");
     std::fs::write(&path, program(seed)).unwrap();
+    // LLVM's passes take most of the time, so only some seeds go through them.
+    let passes = if seed.is_multiple_of(10) { "-fllvm-passes" } else { "-fno-llvm-passes" };
     let [plain, optimized] = ["-O0", "-O3"].map(|level| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_oxfort"));
-        let output = command.args(["run", level, "-ffp-contract=off"]).arg(&path).output().unwrap();
+        let output = command.args(["run", level, passes, "-ffp-contract=off"]).arg(&path).output().unwrap();
         String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
     });
     let difference = plain.lines().zip(optimized.lines()).find(|(one, other)| one != other).map(|lines| lines.1);

@@ -75,10 +75,14 @@ fn redirect_returns(block: &mut Block, result: Option<&Place>, end: LabelId) {
 fn map_objects(caller: &mut Body, callee: &mut Body, call: &Call) -> SecondaryMap<ObjectId, Option<ObjectId>> {
     let mut actuals: FxHashMap<ObjectId, Option<ObjectId>> = FxHashMap::default();
     let mut is_indexed = SecondaryMap::<ObjectId, bool>::new();
+    let mut statics = FxHashMap::default();
     let mut block = std::mem::take(&mut callee.block);
     PartMut::Block(&mut block).rewrite_places(&mut |place| {
         let root = callee.root(place.object);
         is_indexed[root] |= !place.indices.is_empty() && !is_below_allocation(callee, place.object);
+        if let Expr::Global(global) = place.base {
+            statics.insert(root, global);
+        }
         // A descriptor that is passed is an object beside the data that it describes.
         if let Some(position) = callee.parameters.iter().position(|parameter| place.base == parameter.value.into()) {
             let actual = addressed_object(&call.arguments[position]);
@@ -103,6 +107,8 @@ fn map_objects(caller: &mut Body, callee: &mut Body, call: &Call) -> SecondaryMa
             }
             (Origin::Dummy | Origin::Pointee | Origin::Unknown, Some(whole)) => (view_of(whole), false),
             (Origin::Dummy, None) => (Origin::Unknown, false),
+            // A large local has one storage for all copies of its procedure.
+            (Origin::Local, _) if let Some(&global) = statics.get(&id) => (Origin::Static(global), true),
             (Origin::Part { whole, offset, size }, _) => {
                 (Origin::Part { whole: named(map[whole]), offset, size }, object.origin != view_of(whole))
             }

@@ -12,7 +12,7 @@ use std::process::Command;
 use generate::Generator;
 use model::{Memory, View};
 
-const QUICK_SEEDS: std::ops::Range<u64> = 0..6;
+const QUICK_SEEDS: std::ops::Range<u64> = 0..9;
 const SUBROUTINES: usize = 40;
 
 /// How a program holds its arrays. Each way tells the compiler something else about them.
@@ -132,7 +132,12 @@ fn failure(seed: u64) -> Option<String> {
             .join("\n");
         (!output.status.success()).then(|| format!("seed {seed}, {flags:?}:\n{text}"))
     };
-    let optimized: &[&str] = if seed.is_multiple_of(2) { &["-O2"] } else { &["-O3", "-march=native"] };
+    // LLVM's passes take most of the time, so only some seeds go through them.
+    let optimized: &[&str] = match seed % 10 {
+        0 => &["-O2"],
+        5 => &["-O3", "-march=native"],
+        _ => &["-O3", "-fno-llvm-passes"],
+    };
     let report = [&["-O0"], optimized].iter().find_map(fails)?;
     Some(format!("{report}\nkept in {}", directory.keep().display()))
 }
