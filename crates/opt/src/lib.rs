@@ -93,6 +93,7 @@ const PASSES: &[Pass] = &[
     Pass::from_level(1, "fuse", fuse::run),
     Pass::from_level(2, "fuse-columns", fuse::run_on_columns),
     Pass::from_level(1, "contract", contract::run),
+    Pass::from_level(3, "substitute-inductions", nests::substitute_inductions),
     Pass::from_level(3, "interchange", nests::interchange),
     Pass::from_level(3, "unroll-and-jam", nests::unroll_and_jam),
     Pass::from_level(2, "split-shifts", shifts::run),

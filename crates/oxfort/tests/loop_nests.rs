@@ -10,7 +10,8 @@ use fastrand::Rng;
 
 const QUICK_SEEDS: std::ops::Range<u64> = 0..4;
 const NESTS: usize = 100;
-const INDICES: [&str; 3] = ["i", "j", "k"];
+/// For each depth, the index and a counter that may stand in for it.
+const INDICES: [(&str, &str); 3] = [("i", "ii"), ("j", "jj"), ("k", "kk")];
 
 /// Subscripts run from 1 to `n + 2`, so an index within `2..n + 1` may be shifted by one either way.
 const PROGRAM: &str = "\
@@ -102,7 +103,7 @@ impl Generator {
     }
 
     fn nest(&mut self, depth: usize) {
-        let index = INDICES[self.scope.len()];
+        let (index, counter) = INDICES[self.scope.len()];
         let bounds = match (self.random.usize(..12), self.scope.last()) {
             (0, Some(outer)) => format!("2, {outer}"),
             (1, Some(outer)) => format!("{outer} + 1, m"),
@@ -112,8 +113,9 @@ impl Generator {
             (5 | 6, _) => "2, 20".into(),
             _ => "2, m".into(),
         };
-        writeln!(self.text, "  do {index} = {bounds}").unwrap();
-        self.scope.push(index);
+        let is_counted = self.one_in(6);
+        writeln!(self.text, "  {counter} = 2\n  do {index} = {bounds}").unwrap();
+        self.scope.push(if is_counted { counter } else { index });
         let inherited = self.favourite.clone();
         if self.scope.len() == 2 || inherited.is_none() && self.one_in(3) {
             self.favourite = Some(self.element(&["c"], &["y"]));
@@ -134,7 +136,7 @@ impl Generator {
         }
         self.favourite = inherited;
         self.scope.pop();
-        self.text += "  end do\n";
+        writeln!(self.text, "  {counter} = {counter} + 1\n  end do").unwrap();
     }
 }
 
@@ -143,11 +145,12 @@ fn program(seed: u64) -> String {
         Generator { random: Rng::with_seed(seed), text: String::new(), scope: Vec::new(), favourite: None };
     let mut calls = String::new();
     for number in 1..=NESTS {
-        writeln!(generator.text, "subroutine s{number}(a, b, c, x, y, r, s, m)\n  integer :: m, i, j, k").unwrap();
+        writeln!(generator.text, "subroutine s{number}(a, b, c, x, y, r, s, m)\n  integer :: m, i, j, k, ii, jj, kk")
+            .unwrap();
         generator.text += "  real(8) :: a(m+2,*), b(m+2,*), c(m+2,*), x(*), y(*), r, s, t, u\n  t = 1\n  u = 0\n";
         let depth = generator.random.usize(2..=3);
         generator.nest(depth);
-        let ending = if generator.one_in(2) { "  s = s + t + i\nend\n" } else { "end\n" };
+        let ending = if generator.one_in(2) { "  s = s + t + i + ii\nend\n" } else { "end\n" };
         generator.text += ending;
         writeln!(calls, "  call reset; call s{number}(a, b, c, x, y, r, s, m); call show({number})").unwrap();
     }

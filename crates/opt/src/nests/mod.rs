@@ -3,12 +3,14 @@
 //! Both interleave the iterations of one outer loop, and both keep the order of what each iteration does, so every sum
 //! is formed as the program wrote it. The nest need not be perfect: see [`Nest`].
 
+mod inductions;
 mod interchange;
 mod jam;
 mod legality;
 mod scalars;
 mod shape;
 
+pub use inductions::substitute_inductions;
 pub use interchange::interchange;
 use ir::*;
 pub use jam::unroll_and_jam;
@@ -21,10 +23,15 @@ pub fn has_nest(body: &Body) -> bool {
     any_stmt(&body.block, &mut |stmt| as_nest(stmt).is_some())
 }
 
-/// A loop with loops in it, and nothing else but loads, stores and conditions.
+/// A plain loop with loops in it.
 fn as_nest(stmt: &Stmt) -> Option<&Loop> {
     let Stmt::Loop(counted) = stmt else { return None };
-    let is_plain =
-        |stmt: &Stmt| matches!(stmt, Stmt::Source(_) | Stmt::Let(..) | Stmt::Store(..) | Stmt::If(..) | Stmt::Loop(_));
-    (has_loop(&counted.body) && !any_stmt(&counted.body, &mut |stmt| !is_plain(stmt))).then_some(counted)
+    (has_loop(&counted.body) && is_plain(&counted.body)).then_some(counted)
+}
+
+/// Whether `block` has nothing but loads, stores, conditions and counted loops.
+fn is_plain(block: &[Stmt]) -> bool {
+    !any_stmt(block, &mut |stmt| {
+        !matches!(stmt, Stmt::Source(_) | Stmt::Let(..) | Stmt::Store(..) | Stmt::If(..) | Stmt::Loop(_))
+    })
 }
