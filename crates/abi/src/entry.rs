@@ -132,6 +132,12 @@ entries! {
     PACK = Arguments pack(storage: Ptr, descriptor: Ptr);
     /// Copies the bytes of each element from contiguous storage.
     UNPACK = Arguments unpack(descriptor: Ptr, storage: Ptr);
+    /// Fills a descriptor of gfortran's from one of ours, and returns it; or null, if ours is absent.
+    TO_GFORTRAN = Anything to_gfortran(theirs: Ptr, ours: Ptr) -> Ptr;
+    /// Follows each [`TO_GFORTRAN`], and carries back what the callee has done.
+    FROM_GFORTRAN = Anything from_gfortran(ours: Ptr, theirs: Ptr, is_written: I32);
+    /// Makes two descriptors agree. If the mirror differs from `agreed`, its last state, it is the one to follow.
+    MIRROR_GFORTRAN = Anything mirror_gfortran(mirror: Ptr, agreed: Ptr, theirs: Ptr);
     /// ASSOCIATED on two descriptors. A null `target` is an absent one.
     ASSOCIATED = ReadsArguments associated(pointer: Ptr, target: Ptr) -> I32;
     /// Calls `routine(element)` in array element order. Does nothing if the routine or the base is null.
@@ -154,6 +160,10 @@ entries! {
     ERFC_SCALED_8 = ReadsArguments erfc_scaled_8(x: F64) -> F64;
     ERFC_SCALED_10 = Arguments erfc_scaled_10(result: Ptr, x: Ptr);
     ERFC_SCALED_16 = Arguments erfc_scaled_16(result: Ptr, x: Ptr);
+}
+
+pub const fn gfortran_descriptor_size(rank: usize) -> u64 {
+    40 + 24 * rank as u64
 }
 
 /// Bytes in a saved floating-point status, and the least in IEEE_STATUS_TYPE and IEEE_MODES_TYPE. Any alignment.

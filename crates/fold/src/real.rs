@@ -64,6 +64,11 @@ impl Real {
         })
     }
 
+    /// Reads `0x1.8p3`, `inf` or `nan`.
+    pub fn from_hexadecimal(text: &str, kind: Kind) -> Option<Real> {
+        Some(compute!(kind, F => text.parse::<F>().ok()?))
+    }
+
     pub fn huge(kind: Kind) -> Real {
         compute!(kind, F => F::largest())
     }

@@ -96,6 +96,18 @@ pub struct Procedure {
     /// May be active twice at once, so that none of its locals may be static.
     pub is_recursive: bool,
     pub is_bind_c: bool,
+    pub convention: Convention,
+}
+
+/// Whose descriptors a direct call passes, unless the procedure has BIND(C).
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Convention {
+    /// Also for a procedure of gfortran's that takes no descriptor.
+    #[default]
+    Own,
+    Gfortran,
+    /// gfortran compiled it, and it cannot be called, as this message says.
+    Unshareable(String),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -138,6 +138,8 @@ bitflags::bitflags! {
         const BIND_C = 1 << 11;
         /// `!GCC$ ATTRIBUTES NO_ARG_CHECK`: only an address is passed.
         const NO_ARG_CHECK = 1 << 12;
+        /// An allocatable or pointer array of a module that gfortran compiled.
+        const GFORTRAN_DESCRIPTOR = 1 << 16;
     }
 }
 

@@ -28,7 +28,7 @@ pub struct Actual<'a> {
 }
 
 impl Actual<'_> {
-    fn new(value: Expr) -> Self {
+    pub fn new(value: Expr) -> Self {
         Actual {
             argument: Argument::new(value),
             length: None,
@@ -297,14 +297,15 @@ impl<'a> Lowerer<'a> {
                 holder
             }
         };
-        if procedure.is_bind_c && dummy.is_allocatable() && dummy.is_intent_out() {
+        let is_foreign = procedure.is_bind_c || procedure.convention == hir::Convention::Gfortran;
+        if is_foreign && dummy.is_allocatable() && dummy.is_intent_out() {
             self.deallocate_if_set(&holder);
         }
         let view = self.open(&holder);
         let mut actual = Actual::new(holder.place.clone().address());
         if passing == Passing::Descriptor && !holder.has_descriptor() {
             actual = self.described_address(&holder, &view);
-        } else if passing == Passing::Descriptor && (is_generic || procedure.is_bind_c || has_assumed_length(dummy)) {
+        } else if passing == Passing::Descriptor && (is_generic || is_foreign || has_assumed_length(dummy)) {
             self.complete_header(&holder);
         }
         if let Some(presence) = self.dummy_presence(expr) {

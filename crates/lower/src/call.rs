@@ -116,15 +116,26 @@ impl<'a> Lowerer<'a> {
         let returning = self.returning(procedure);
         let result = procedure.result.and_then(|result| self.result_storage(call, result, returning, &given));
 
-        let mut arguments = result.as_ref().map_or_else(Vec::new, |result| result_arguments(result, returning));
+        let is_gfortrans = procedure.convention == hir::Convention::Gfortran && call.callee == Callee::Direct;
+        let described =
+            is_gfortrans.then(|| self.adapt_to_gfortran(procedure, &mut actuals, result.as_ref())).flatten();
+        let mut arguments = match (&described, &result) {
+            (Some(it), _) => [it.argument.clone()].into_iter().chain(it.length.clone().map(Argument::new)).collect(),
+            (None, Some(result)) => result_arguments(result, returning),
+            (None, None) => Vec::new(),
+        };
         arguments.extend(actuals.iter().map(|actual| actual.argument.clone()));
         arguments.extend(actuals.iter().filter_map(|actual| actual.presence_flag.clone()).map(Argument::new));
         arguments.extend(actuals.iter().filter_map(|actual| actual.length.clone()).map(Argument::new));
         arguments.extend(self.chain_argument(call.interface).filter(|_| call.callee == Callee::Direct));
-        let reach = if procedure.is_pure { Reach::ReadsAll } else { Reach::Anything };
+        let reach = if procedure.is_pure && !is_gfortrans { Reach::ReadsAll } else { Reach::Anything };
         let ty = if alternates.is_empty() { returning.ty() } else { Some(INT) };
         let value = self.emit_call(callee, arguments, ty, reach);
-        actuals.into_iter().filter_map(|actual| actual.afterwards).for_each(|afterwards| afterwards(self));
+        actuals
+            .into_iter()
+            .chain(described)
+            .filter_map(|actual| actual.afterwards)
+            .for_each(|afterwards| afterwards(self));
 
         if !alternates.is_empty() {
             self.jump_by_number(value.clone(), (1..).zip(alternates));

@@ -22,6 +22,7 @@ mod descriptor;
 mod designator;
 mod emit;
 mod expr;
+mod gfortran;
 mod header;
 mod host;
 mod initial;

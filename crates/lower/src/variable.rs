@@ -58,6 +58,9 @@ impl<'a> Lowerer<'a> {
                 let start = self.static_place(global);
                 self.member_place(id, start, offset)
             }
+            Storage::Module { .. } if variable.object.has(Attributes::GFORTRAN_DESCRIPTOR) => {
+                return self.mirrored_variable(id);
+            }
             Storage::Saved | Storage::Module { .. } | Storage::Local => {
                 let global = self.variable_global(id);
                 // No procedure can name a variable of the main program that none captures.

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::DirBuilder;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -24,6 +24,8 @@ pub fn link(invocation: &Invocation, words: Vec<OsString>, output: &Path, scratc
     };
     let mut command = cc(target);
     command.args(invocation.verbose.then_some("-v")).args(words).arg("-L").arg(runtime);
+    // A library that the program opens later has to find the program's copy of the runtime.
+    command.arg("-Wl,--export-dynamic-symbol=_oxfort_*");
     run_cc(target, command.args(["-loxfort_runtime", "-lm", "-o"]).arg(output))
 }
 
@@ -45,7 +47,16 @@ fn cache() -> Result<PathBuf> {
     let configured = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let cache = configured.or_else(|| Some(std::env::home_dir()?.join(".cache")));
     let cache = cache.ok_or_else(|| "there is no home directory to keep the runtime in".to_owned())?;
-    Ok(cache.join("oxfort").join(env!("RUNTIME_HASH")))
+    let cache = cache.join("oxfort");
+    make_private_directory(&cache)?;
+    // What is here goes into the user's programs, so nobody else may be able to put it there.
+    let user = rustix::process::geteuid().as_raw();
+    if !cache.metadata().is_ok_and(|metadata| metadata.uid() == user && metadata.mode() & 0o022 == 0) {
+        return Err(
+            format!("other users can write to {}; set XDG_CACHE_HOME to a private place", cache.display()).into()
+        );
+    }
+    Ok(cache.join(env!("RUNTIME_HASH")))
 }
 
 fn cached_runtime() -> Result<PathBuf> {

@@ -59,6 +59,20 @@ impl Array {
         self.dimensions().iter().all(dense) || self.dimensions().iter().any(|dimension| dimension.extent == 0)
     }
 
+    pub unsafe fn gather(self, storage: *mut u8) {
+        let size = self.header().element_size;
+        for (index, run) in self.runs().enumerate() {
+            run.gather(size, storage.add(index * run.count * size));
+        }
+    }
+
+    pub unsafe fn scatter(self, storage: *const u8) {
+        let size = self.header().element_size;
+        for (index, run) in self.runs().enumerate() {
+            run.scatter(size, storage.add(index * run.count * size));
+        }
+    }
+
     /// Gives a scalar or a vector new storage from `malloc`.
     pub fn allocate(self, element_size: usize, count: usize) {
         self.header().element_size = element_size;
@@ -162,17 +176,11 @@ entries! {
     }
 
     fn pack(storage: *mut u8, array: Array) {
-        let size = array.header().element_size;
-        for (index, run) in array.runs().enumerate() {
-            run.gather(size, storage.add(index * run.count * size));
-        }
+        array.gather(storage);
     }
 
     fn unpack(array: Array, storage: *const u8) {
-        let size = array.header().element_size;
-        for (index, run) in array.runs().enumerate() {
-            run.scatter(size, storage.add(index * run.count * size));
-        }
+        array.scatter(storage);
     }
 
     /// F2018 16.9.16: the same storage units in the same order, and at least one of them.

@@ -14,6 +14,7 @@ mod array;
 mod cfi;
 mod crash;
 mod floating;
+mod gfortran;
 mod io;
 mod library;
 mod maths;

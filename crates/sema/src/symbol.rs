@@ -58,6 +58,8 @@ pub enum Entity {
     Namelist(Name, Rc<[(String, VariableId)]>),
     /// Different entities of these two modules have one name.
     Ambiguous(Name, Name),
+    /// In a module that gfortran compiled, and of no use to us, as this message says.
+    Unshareable(String),
     Error(Reported),
 }
 
@@ -71,7 +73,7 @@ impl Entity {
             Entity::StatementFunction(_) => "a statement function",
             Entity::Type(_) | Entity::Template(_) | Entity::Enum(_) => "a type",
             Entity::Namelist(..) => "a namelist group",
-            Entity::Ambiguous(..) | Entity::Error(_) => "an invalid name",
+            Entity::Ambiguous(..) | Entity::Unshareable(_) | Entity::Error(_) => "an invalid name",
         }
     }
 }

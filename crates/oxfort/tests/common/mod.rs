@@ -1,9 +1,16 @@
 //! A scratch folder to run commands in.
 
 #![allow(dead_code, reason = "each test program uses only a part of this")]
+// Each test program uses only some of this.
+#![allow(dead_code)]
 
 use std::path::PathBuf;
 use std::process::{Command, Output};
+
+/// Two ranks that talk through shared memory, even as root on one core.
+pub const OPEN_MPI_RUN: &str = "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none \
+    --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo -n 2";
+pub const MPICH_RUN: &str = "UCX_TLS=self,sm mpirun.mpich -launcher fork -hosts 127.0.0.1 -iface lo -n 2";
 
 pub struct Folder(tempfile::TempDir);
 
@@ -11,6 +18,13 @@ impl Folder {
     pub fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(tempfile::tempdir().unwrap());
         files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    /// A copy of a folder of `tests/projects`.
+    pub fn project(name: &str) -> Folder {
+        let folder = Folder::with(&[]);
+        folder.run(&format!("cp -R '{}/tests/projects/{name}/.' .", env!("CARGO_MANIFEST_DIR")));
         folder
     }
 
@@ -34,7 +48,8 @@ impl Folder {
     #[track_caller]
     pub fn run(&self, command: &str) -> String {
         let output = self.output(command);
-        assert!(output.status.success(), "{command}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
+        let [printed, messages] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        assert!(output.status.success(), "{command}: {}\n{printed}{messages}", output.status);
         String::from_utf8(output.stdout).unwrap()
     }
 

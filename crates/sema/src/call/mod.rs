@@ -233,6 +233,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Call> {
         self.resolve_interface(interface);
+        self.check_callable(interface, span)?;
         let procedure = &self.program.procedures[interface];
         if callee == Callee::Direct && procedure.kind == ProcedureKind::Abstract {
             bail!(self, span, "`{}` is an abstract interface, and cannot be called", procedure.name);

@@ -26,7 +26,7 @@ pub use resolve::is_automatic;
 use rustc_hash::FxHashSet;
 use syntax::ast::{self, Ident, Name};
 pub use type_spec::{assumed_character, character_object};
-pub use units::own_variables;
+pub use units::{module_link_name, own_variables};
 
 use crate::scope::ScopeId;
 use crate::symbol::{GenericId, SymbolId};

@@ -41,6 +41,7 @@ impl<'a> Checker<'a> {
         self.warn_if_deprecated(symbol, span);
         match self.resolve(symbol) {
             Entity::Error(reported) => Err(reported),
+            Entity::Unshareable(message) => Err(self.unshareable(span, message)),
             Entity::Ambiguous(first, second) => {
                 let name = self.symbols[symbol].name.clone();
                 bail!(self, span, "`{name}` is ambiguous: modules `{first}` and `{second}` give it different meanings")
@@ -276,7 +277,7 @@ impl<'a> Checker<'a> {
             self.note_passed_external(interface, interface, ident.span);
             return Ok(Entity::Procedure(interface));
         }
-        let model = self.program.procedures[interface].clone();
+        let model = Procedure { convention: hir::Convention::Own, ..self.program.procedures[interface].clone() };
         let label = match declared.bind {
             Some(bind) => self.binding_label(bind, &ident.name)?,
             None => model.is_bind_c.then(|| ident.name.to_string()),

@@ -208,6 +208,7 @@ impl<'a> Checker<'a> {
             is_elemental: has(Prefix::Elemental),
             is_recursive: has(Prefix::Recursive) || is_recursive_by_default && !has(Prefix::NonRecursive),
             is_bind_c: own.bind.is_some(),
+            convention: hir::Convention::Own,
         });
         self.current().specification.is_non_recursive = has(Prefix::NonRecursive);
         if own.result.as_ref().is_some_and(|result| result.name == name.name) {

@@ -30,7 +30,9 @@ impl<'a> Checker<'a> {
         match self.entity(symbol, span)? {
             Entity::Variable(variable) => Ok(self.named(variable, span)),
             Entity::Constant(value) => Ok(Expr { span, ..(*value).clone() }),
-            Entity::Procedure(procedure) => Ok(procedure_value(procedure, span)),
+            Entity::Procedure(procedure) => {
+                self.check_addressable(procedure, span).map(|()| procedure_value(procedure, span))
+            }
             Entity::Intrinsic(row) => self.intrinsic_wrapper(row, span).map(|wrapper| procedure_value(wrapper, span)),
             other => bail!(self, span, "`{name}` is {}, and has no value", other.describe()),
         }

@@ -14,7 +14,7 @@ use crate::type_info::TypeInfo;
 pub const MAGIC: &str = "oxfort module";
 
 /// Raise the number with any change to a type that a record holds, or to the records of an intrinsic module.
-pub const VERSION: &str = "oxfort module, format 2, for ";
+pub const VERSION: &str = "oxfort module, format 3, for ";
 
 /// Kinds and constants follow the target, so a file serves only one.
 pub fn first_line(target: &target::Target) -> String {
@@ -105,6 +105,7 @@ pub enum StoredEntity {
     Enum(Kind),
     Namelist(Name, Vec<(String, VariableId)>),
     Ambiguous(Name, Name),
+    Unshareable(String),
 }
 
 impl crate::relocate::Relocate for Record {
@@ -124,7 +125,7 @@ impl crate::relocate::Relocate for Record {
                 StoredEntity::Type(ty) => ty.relocate(map),
                 StoredEntity::Namelist(_, members) => members.iter_mut().for_each(|(_, member)| member.relocate(map)),
                 StoredEntity::Intrinsic(_) | StoredEntity::Template(_) | StoredEntity::Enum(_) => {}
-                StoredEntity::Ambiguous(..) => {}
+                StoredEntity::Ambiguous(..) | StoredEntity::Unshareable(_) => {}
             },
         }
     }

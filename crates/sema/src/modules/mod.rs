@@ -2,6 +2,8 @@
 
 mod builtin;
 mod format;
+mod gfortran;
+mod import;
 mod read;
 mod write;
 
@@ -55,6 +57,8 @@ pub struct Modules {
     /// By name, and by whether the module is intrinsic.
     by_name: FxHashMap<(Name, bool), Checked<ModuleId>>,
     origins: FxHashMap<Handle, Origin>,
+    /// What gfortran's files have given so far, by [`gfortran::File::identity`].
+    imported: FxHashMap<String, Handle>,
     builtin_types: FxHashMap<&'static str, TypeId>,
     pub written: Vec<(String, Vec<u8>)>,
     pub paths_read: Vec<PathBuf>,

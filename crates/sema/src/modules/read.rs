@@ -8,13 +8,11 @@ use source::{Diagnostic, Span};
 use syntax::ast::{Access, Ident, Name};
 
 use super::format::{Directory, MAGIC, Place, Record, Reference, StoredEntity, VERSION, checksum, first_line};
-use super::{Handle, ModuleId, Modules, Origin, file_name};
+use super::{Handle, ModuleId, Modules, Origin, file_name, gfortran};
 use crate::checker::{Checked, Checker, Reported};
 use crate::relocate::{Index, Relocate};
 use crate::scope::Meaning;
 use crate::symbol::{Entity, Generic, State, SymbolId};
-
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 pub struct ModuleFile {
     path: PathBuf,
@@ -22,15 +20,29 @@ pub struct ModuleFile {
     span: Span,
     directory: Directory,
     dependencies: Vec<ModuleId>,
-    bytes: Vec<u8>,
-    records_start: usize,
+    records: Records,
+}
+
+enum Records {
+    /// The whole file, and where the records start.
+    Own(Vec<u8>, usize),
+    Gfortran(Box<gfortran::File>),
 }
 
 impl ModuleFile {
     fn record(&self, number: u32) -> Option<Record> {
+        let records = match &self.records {
+            Records::Own(bytes, start) => &bytes[*start..],
+            Records::Gfortran(file) => return file.record(number),
+        };
         let ends = &self.directory.ends;
         let start = number.checked_sub(1).map_or(0, |previous| ends[previous as usize]);
-        postcard::from_bytes(self.bytes[self.records_start..].get(start as usize..ends[number as usize] as usize)?).ok()
+        postcard::from_bytes(records.get(start as usize..ends[number as usize] as usize)?).ok()
+    }
+
+    /// What a record is known by, if other files may have copies of it.
+    fn identity(&self, number: u32) -> Option<String> {
+        if let Records::Gfortran(file) = &self.records { file.identity(number) } else { None }
     }
 }
 
@@ -40,7 +52,7 @@ fn open(bytes: &[u8], target: &target::Target) -> Result<(u64, Directory, usize)
         return Err(match bytes {
             _ if bytes.starts_with(VERSION.as_bytes()) => "was written for another target",
             _ if bytes.starts_with(MAGIC.as_bytes()) => "was written by another version of oxfort",
-            _ if bytes.starts_with(&GZIP_MAGIC) || bytes.starts_with(b"GFORTRAN") => "was written by gfortran",
+            _ if bytes.starts_with(b"GFORTRAN") => "was written by a gfortran older than 4.9",
             _ => "was not written by oxfort",
         });
     };
@@ -71,8 +83,15 @@ impl<'a> Checker<'a> {
 
     fn install_module(&mut self, ident: &Ident, path: PathBuf, bytes: Vec<u8>) -> Checked<ModuleId> {
         let span = ident.span;
-        let (hash, directory, records_start) =
-            open(&bytes, self.options.target).map_err(|fault| self.unusable(&path, span, fault))?;
+        let opened = if bytes.starts_with(&gfortran::MAGIC) {
+            let opened = self.open_gfortran(&bytes, ident);
+            opened.map(|(directory, file)| (checksum(&bytes), directory, Records::Gfortran(Box::new(file))))
+        } else {
+            open(&bytes, self.options.target)
+                .map(|(hash, directory, start)| (hash, directory, Records::Own(bytes, start)))
+        };
+        let (hash, directory, records) = opened.map_err(|fault| self.unusable(&path, span, fault))?;
+        let count = if let Records::Gfortran(file) = &records { file.record_count() } else { directory.ends.len() };
         if directory.name != ident.name {
             return Err(self.unusable(&path, span, &format!("holds the module `{}`", directory.name)));
         }
@@ -93,8 +112,8 @@ impl<'a> Checker<'a> {
         let entry = &mut self.modules.all[module];
         self.scopes[entry.scope].parent = parent;
         self.scopes[entry.scope].uses_ieee = directory.uses_ieee;
-        (entry.hash, entry.handles) = (Some(hash), vec![None; directory.ends.len()]);
-        entry.file = Some(Rc::new(ModuleFile { path, span, directory, dependencies, bytes, records_start }));
+        (entry.hash, entry.handles) = (Some(hash), vec![None; count]);
+        entry.file = Some(Rc::new(ModuleFile { path, span, directory, dependencies, records }));
         Ok(module)
     }
 
@@ -111,12 +130,23 @@ impl<'a> Checker<'a> {
     fn bind_record(&mut self, origin: Origin, handle: Handle) -> Handle {
         self.modules.all[origin.module].handles[origin.record as usize] = Some(handle);
         self.modules.origins.entry(handle).or_insert(origin);
+        self.modules.imported.extend(self.identity(origin).map(|identity| (identity, handle)));
         handle
+    }
+
+    fn identity(&self, origin: Origin) -> Option<String> {
+        self.modules.all[origin.module].file.as_ref()?.identity(origin.record)
+    }
+
+    /// What a record has become, if it or a copy of it has been read.
+    fn known_record(&self, origin: Origin) -> Option<Handle> {
+        let handle = self.modules.all[origin.module].handles[origin.record as usize];
+        handle.or_else(|| self.modules.imported.get(&self.identity(origin)?).copied())
     }
 
     fn stored_symbol(&mut self, origin: Origin, name: &Name) -> SymbolId {
         let module = &self.modules.all[origin.module];
-        if let Some(Handle::Symbol(symbol)) = module.handles[origin.record as usize] {
+        if let Some(Handle::Symbol(symbol)) = self.known_record(origin) {
             return symbol;
         }
         let symbol = self.new_symbol(name.clone(), Span::default(), module.scope, State::Stored(origin));
@@ -195,6 +225,7 @@ impl<'a> Checker<'a> {
             }
             StoredEntity::Enum(kind) => Entity::Enum(kind),
             StoredEntity::Namelist(group, members) => Entity::Namelist(group, members.into()),
+            StoredEntity::Unshareable(message) => Entity::Unshareable(message),
             StoredEntity::Ambiguous(first, second) => Entity::Ambiguous(first, second),
         })
     }
@@ -206,7 +237,7 @@ impl<'a> Checker<'a> {
 
     /// Records may refer to one another in a circle, so each has its index before its references are followed.
     fn load(&mut self, origin: Origin) -> Checked<Handle> {
-        if let Some(handle) = self.modules.all[origin.module].handles[origin.record as usize] {
+        if let Some(handle) = self.known_record(origin) {
             return Ok(handle);
         }
         let mut record = self.decode(origin)?;
@@ -225,6 +256,9 @@ impl<'a> Checker<'a> {
                 (self.program.types[id], self.type_info[id]) = *parts;
                 let linkage = &mut self.program.types[id].linkage;
                 *linkage = if *linkage == TypeLinkage::Exported { TypeLinkage::Imported } else { TypeLinkage::Shared };
+                if self.identity(origin).is_some() && !self.is_extensible(id) {
+                    self.identify_by_structure(id);
+                }
             }
             _ => {}
         }

@@ -150,6 +150,7 @@ impl Checker<'_> {
             Entity::Enum(kind) => StoredEntity::Enum(kind),
             Entity::Namelist(group, members) => StoredEntity::Namelist(group, members.to_vec()),
             Entity::Ambiguous(first, second) => StoredEntity::Ambiguous(first, second),
+            Entity::Unshareable(message) => StoredEntity::Unshareable(message),
             Entity::StatementFunction(_) => {
                 bail!(self, self.symbols[symbol].span, "a module cannot have a statement function")
             }

@@ -1,0 +1,6 @@
+module relay
+  use library
+  use base
+  implicit none
+  type(point) :: kept
+end module

@@ -1,0 +1,6 @@
+program solve
+  real(8) :: a(2, 2) = reshape([2, 1, 1, 3], [2, 2]), b(2) = [4, 7]
+  integer :: pivots(2), info
+  call dgesv(2, 1, a, 2, pivots, b, 2, info)
+  print '(2f4.1)', b
+end program

@@ -1,0 +1,3 @@
+void report(double side);
+
+int main(void) { report(3); }

@@ -1,0 +1,6 @@
+submodule (geometry) edges
+contains
+  module procedure perimeter
+    perimeter = sum(sides)
+  end procedure
+end submodule
