@@ -46,6 +46,9 @@ pub fn answer(query: &Query, invocation: &Invocation) -> Result<()> {
         Query::VersionNumber => gnu_version() + "\n",
         Query::Machine => format!("{}\n", target.name),
         Query::HeaderDirectory => format!("{}\n", link::header_directory()?.display()),
+        Query::Completions(start) => {
+            crate::flags::names().filter(|name| name.starts_with(start)).map(|name| name + "\n").collect()
+        }
         Query::Help => HELP.into(),
         Query::SearchDirectories => {
             let output = link::cc(target).arg("-print-search-dirs").output();

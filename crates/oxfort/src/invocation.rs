@@ -40,6 +40,8 @@ pub enum Query {
     Help,
     SearchDirectories,
     HeaderDirectory,
+    /// The flags that start like this, for a shell.
+    Completions(String),
     /// One that `cc` answers.
     Toolchain(String),
 }

@@ -49,8 +49,9 @@ fn cache() -> Result<PathBuf> {
     let cache = cache.ok_or_else(|| "there is no home directory to keep the runtime in".to_owned())?;
     let cache = cache.join("oxfort");
     make_private_directory(&cache)?;
+    // SAFETY: the call has no conditions.
+    let user = unsafe { libc::geteuid() };
     // What is here goes into the user's programs, so nobody else may be able to put it there.
-    let user = rustix::process::geteuid().as_raw();
     if !cache.metadata().is_ok_and(|metadata| metadata.uid() == user && metadata.mode() & 0o022 == 0) {
         return Err(
             format!("other users can write to {}; set XDG_CACHE_HOME to a private place", cache.display()).into()

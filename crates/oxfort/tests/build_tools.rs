@@ -71,10 +71,16 @@ fn autoconf_with_libtool() {
 #[test]
 fn fpm() {
     let folder = Folder::project("shapes");
-    folder.run("ln -s \"$(command -v oxfort)\" oxfort-gfortran");
-    for compiler in ["oxfort", "$PWD/oxfort-gfortran"] {
+    for compiler in ["oxfort", "oxfort-gfortran"] {
         assert!(folder.run(&format!("FPM_FC={compiler} fpm run")).ends_with(AREA));
     }
+}
+
+#[test]
+fn bash_completes_options() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../packaging/completions/oxfort.bash");
+    let complete = format!(". {script}; COMP_WORDS=(oxfort -fno-autom) COMP_CWORD=1; _oxfort; echo ${{COMPREPLY[@]}}");
+    assert_eq!(Folder::with(&[]).run(&format!("bash -c '{complete}'")), "-fno-automatic\n");
 }
 
 #[test]

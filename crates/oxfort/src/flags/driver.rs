@@ -11,6 +11,7 @@ use crate::invocation::{Invocation, Language, Query, Stage};
 pub const FLAGS: &[Flag] = &[
     ("--version", Plain(|it| it.query = Some(Query::Version))),
     ("--help", Plain(|it| it.query = Some(Query::Help))),
+    ("--completion=", Joined(setter!(|it, start| it.query = Some(Query::Completions(start.into()))))),
     ("-dumpversion", Plain(|it| it.query = Some(Query::VersionNumber))),
     ("-dumpfullversion", Plain(|it| it.query = Some(Query::VersionNumber))),
     ("-dumpmachine", Plain(|it| it.query = Some(Query::Machine))),

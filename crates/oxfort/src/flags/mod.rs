@@ -62,6 +62,15 @@ pub fn parse(words: &[String]) -> Result<Invocation, String> {
     Ok(invocation)
 }
 
+/// Every flag that does something, with the negative of each switch.
+pub fn names() -> impl Iterator<Item = String> {
+    let flags = TABLES.into_iter().flatten().filter(|(_, action)| !matches!(action, Action::Ignored | Action::Refused));
+    flags.flat_map(|(name, action)| {
+        let negative = matches!(action, Action::Switch(_)).then(|| name.replacen("-f", "-fno-", 1));
+        std::iter::once(name.to_string()).chain(negative)
+    })
+}
+
 fn find_target(name: &str) -> Result<&'static Target, String> {
     Target::named(name).ok_or_else(|| {
         let row = |it: &&Target| format!("\n  {:22} with Debian's {}", it.name, it.toolchain_package);
