@@ -1,8 +1,6 @@
 //! A scratch folder to run commands in.
 
 #![allow(dead_code, reason = "each test program uses only a part of this")]
-// Each test program uses only some of this.
-#![allow(dead_code)]
 
 use std::path::PathBuf;
 use std::process::{Command, Output};
