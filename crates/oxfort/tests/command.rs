@@ -113,6 +113,7 @@ fn source_as_people_save_it_gives_the_same_program() {
         clean.replace("      ", "\t").replace("     &", "\t1").into_bytes(),
         [&b"c     caf\xe9\n\x0c\n"[..], clean.as_bytes(), b"\x1a"].concat(),
         numbered.into_bytes(),
+        clean.replace('\n', "\r").into_bytes(),
         format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
     let folder = Folder::with(&[]);
@@ -147,4 +148,12 @@ fn diagnostics_come_as_json_or_sarif() {
     assert_eq!(folder.fail(1, "oxfort -c -fdiagnostics-format=sarif-file p.f90"), "");
     let sarif = parsed(folder.run("cat p.f90.sarif"));
     assert_eq!(sarif["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["region"]["startLine"], 2);
+}
+
+#[test]
+fn the_example_grows_its_pattern() {
+    let example = include_str!("../../../examples/patterns.f90").replace("steps = 12000", "steps = 2000");
+    let output = Folder::with(&[("patterns.f90", &example)]).run("oxfort run -O2 patterns.f90");
+    assert_eq!(output.lines().filter(|line| line.len() == 78).count(), 24, "{output}");
+    assert!(output.contains('#') && output.contains("29952000 cell updates"), "{output}");
 }

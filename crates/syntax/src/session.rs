@@ -43,6 +43,10 @@ impl<'a> Session<'a> {
     /// Adds a file to the source map, without its byte order mark or final Ctrl-Z.
     pub fn open(&mut self, path: PathBuf, mut bytes: Vec<u8>) -> Text {
         bytes = without_byte_order_mark(bytes);
+        if !bytes.contains(&b'\n') {
+            // Old Macs ended lines with a carriage return alone.
+            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
         bytes.truncate(bytes.trim_ascii_end().strip_suffix(b"\x1a").map_or(bytes.len(), <[u8]>::len));
         let (base, bytes) = self.sources.add_file(path.to_string_lossy().into_owned(), bytes);
         Text { path, base, bytes }
