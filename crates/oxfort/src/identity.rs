@@ -92,10 +92,10 @@ pub fn macros(invocation: &Invocation) -> Vec<MacroOption> {
     definitions.into_iter().map(MacroOption::Define).collect()
 }
 
-/// `__DATE__` and `__TIME__`. A reproducible build fixes them with `SOURCE_DATE_EPOCH`, as for gcc.
-fn date_and_time() -> [String; 2] {
+/// The time of the compilation. A reproducible build fixes it with `SOURCE_DATE_EPOCH`, as for gcc.
+fn date_and_time() -> [String; 3] {
     let fixed = std::env::var("SOURCE_DATE_EPOCH").ok().and_then(|seconds| seconds.parse().ok());
-    [c"__DATE__=\"%b %e %Y\"", c"__TIME__=\"%T\""].map(|format| {
+    [c"__DATE__=\"%b %e %Y\"", c"__TIME__=\"%T\"", c"__TIMESTAMP__=\"%a %b %e %T %Y\""].map(|format| {
         let mut text = [0_u8; 64];
         // SAFETY: zeros are a valid `tm`, and each pointer is to storage of the size that the call is given.
         let length = unsafe {

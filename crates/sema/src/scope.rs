@@ -344,7 +344,8 @@ impl<'a> Checker<'a> {
 
     /// Each standard adds to the intrinsic modules, so a program's own entity wins over a name of theirs.
     fn gives_way(&self, symbol: SymbolId) -> bool {
-        matches!(self.scopes[self.symbols[symbol].scope].kind, ScopeKind::Module(module) if self.modules.is_intrinsic(module))
+        let owner = &self.scopes[self.symbols[symbol].scope];
+        matches!(owner.kind, ScopeKind::Module(module) if self.modules.is_intrinsic(module))
     }
 }
 

@@ -323,11 +323,13 @@ impl<'a> Checker<'a> {
         let key = generic_key(kind);
         let free = self.lookup_where(&key, |this, meaning| {
             let specifics = this.specifics(meaning.generic?);
-            let procedures: Vec<_> = specifics.iter().filter_map(|&symbol| Some(this.specific_target(symbol, Span::default())?.1)).collect();
+            let procedures: Vec<_> =
+                specifics.iter().filter_map(|&symbol| Some(this.specific_target(symbol, Span::default())?.1)).collect();
             procedures.into_iter().find(|&procedure| {
                 this.resolve_dummies(procedure);
                 let first = this.program.procedures[procedure].dummies.as_ref().and_then(|dummies| dummies.first());
-                matches!(first, Some(Dummy::Variable(dummy)) if this.is_compatible(this.object(*dummy).ty, Type::Derived(ty)))
+                let Some(&Dummy::Variable(item)) = first else { return false };
+                this.is_compatible(this.object(item).ty, Type::Derived(ty))
             })
         });
         self.complete_bindings(ty);

@@ -51,8 +51,8 @@ impl<'a> Checker<'a> {
             }
         }
         let mut dummies = self.program.procedures[procedure].dummies.iter().flatten();
-        let position = dummies.position(|dummy| {
-            matches!(dummy, Dummy::Variable(variable) if name.is_none_or(|name| self.program.variables[*variable].name == name.name))
+        let position = dummies.position(|&dummy| {
+            dummy != Dummy::AlternateReturn && name.is_none_or(|name| self.dummy_name(dummy) == name.name)
         });
         match (position, name) {
             (Some(position), _) => Ok(Some(position)),

@@ -23,6 +23,8 @@ struct Run {
 /// The values that no object has yet taken, last first.
 struct Values<'a> {
     runs: Vec<(u64, &'a ast::Expr)>,
+    /// An object has found none left.
+    are_short: bool,
 }
 
 type Indices = Vec<(VariableId, Value)>;
@@ -107,7 +109,7 @@ impl<'a> Checker<'a> {
             Ok((count, &value.value))
         })?;
         runs.retain(|&(count, _)| count > 0);
-        Ok(Values { runs })
+        Ok(Values { runs, are_short: false })
     }
 
     fn initialize_items(&mut self, items: &[Item], values: &'a [ast::DataValue]) -> Checked<()> {
@@ -130,6 +132,9 @@ impl<'a> Checker<'a> {
                         indices.push((control.variable, Value::Integer(index.into())));
                         self.initialize_all(items, indices, values)?;
                         indices.pop();
+                        if values.are_short {
+                            break;
+                        }
                     }
                 }
             }
@@ -147,7 +152,8 @@ impl<'a> Checker<'a> {
         if step == 0 {
             bail!(self, span, "the step cannot be zero");
         }
-        Ok((0..(end - start + step) / step).map(move |count| start + count * step))
+        let in_range = move |index: &i64| if step > 0 { *index <= end } else { *index >= end };
+        Ok(std::iter::successors(Some(start), move |index| index.checked_add(step)).take_while(in_range))
     }
 
     fn evaluate_all(&mut self, expr: &Expr, indices: &Indices) -> Checked<Vec<i64>> {
@@ -186,6 +192,7 @@ impl<'a> Checker<'a> {
             while count > 0 {
                 let Some((left, written)) = values.runs.last_mut() else {
                     self.legacy_extension(designator.span, "a DATA statement with more objects than values");
+                    values.are_short = true;
                     return Ok(());
                 };
                 let (repeat, value) = (count.min(*left), self.data_value(written, &element)?);
@@ -296,7 +303,8 @@ impl<'a> Checker<'a> {
                         part.as_ref().map_or(Ok(default), |part| self.evaluate(part, indices))
                     };
                     let (first, last, step) = (part(first, lower)?, part(last, upper)?, part(stride, 1)?);
-                    self.progression(first, last, step, whole.span)?.collect()
+                    // One more than the extent is enough to show that a section is out of bounds.
+                    self.progression(first, last, step, whole.span)?.take(extent as usize + 1).collect()
                 }
             };
             if let Some(index) = chosen.iter().find(|index| !(lower..=upper).contains(index)) {

@@ -174,7 +174,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn implicit_type(&mut self, ident: &Ident) -> Checked<Object> {
-        let letter = ident.name.as_bytes()[0];
+        let Some(&letter) = ident.name.as_bytes().first() else { return Err(self.syntax_error()) };
         let mut is_forbidden = self.options.implicit_none;
         let mut next = Some(self.scope);
         while let Some(id) = next {

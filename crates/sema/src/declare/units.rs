@@ -307,6 +307,8 @@ impl<'a> Checker<'a> {
                     label == name && kind == ProcedureKind::External && !self.options.standard.allows(Standard::F2008);
                 if self.current().kind == ScopeKind::Subprogram && !is_claimed {
                     self.claim_global(&label, Global::Procedure, span);
+                } else if matches!(self.globals.get(&label), Some((Global::Variable | Global::Common, _))) {
+                    self.claim_global(&label, Global::Procedure, span);
                 }
                 self.program.procedures[procedure].link_name = label;
             }

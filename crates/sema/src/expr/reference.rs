@@ -228,6 +228,7 @@ impl<'a> Checker<'a> {
 
     fn named(&mut self, variable: VariableId, span: Span) -> Expr {
         self.variable_info[variable].usage.first_named.get_or_insert(span);
+        self.check_entry_is_past(variable, span);
         self.variable(variable, span)
     }
 }

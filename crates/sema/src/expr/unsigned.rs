@@ -178,9 +178,12 @@ impl<'a> Checker<'a> {
         let checked = self.through(row, arguments.clone(), span, Self::as_bits)?;
         let mut values: Vec<Option<Expr>> = vec![None; if row.name == "out_of_range" { 3 } else { 2 }];
         for (position, Actual { keyword, value }) in arguments.into_iter().enumerate() {
-            let place = keyword.map_or(position, |keyword| {
-                ["p", "mold"].contains(&&*keyword) as usize + 2 * (keyword == "round") as usize
-            });
+            let place = match keyword.as_deref() {
+                None => position,
+                Some("p" | "mold") => 1,
+                Some("round") => 2,
+                Some(_) => 0,
+            };
             values[place] = Some(value);
         }
         let (function, ty) = if row.name == "out_of_range" {

@@ -135,7 +135,10 @@ impl Checker<'_> {
     pub fn note_arguments(&mut self, call: &hir::Call) {
         for (position, argument) in call.arguments.iter().enumerate() {
             let dummy = self.program.procedures[call.interface].dummies.as_ref().map(|dummies| dummies[position]);
-            let is_read = matches!(dummy, Some(hir::Dummy::Variable(dummy)) if self.object(dummy).is_intent_in() && self.object(dummy).shape == hir::ArraySpec::Scalar && self.object(dummy).ty.kind().is_some());
+            let object = if let Some(hir::Dummy::Variable(dummy)) = dummy { Some(self.object(dummy)) } else { None };
+            let is_read = object.is_some_and(|object| {
+                object.is_intent_in() && object.shape == hir::ArraySpec::Scalar && object.ty.kind().is_some()
+            });
             if !is_read {
                 argument.for_each_expr(&mut |value| self.may_set(value));
             }

@@ -150,9 +150,11 @@ impl<'a> Checker<'a> {
             let variable = this.index_variable(&range.variable, header.type_spec.as_ref())?;
             this.control(variable, range)
         })?;
-        let is_index = |name: &Name| header.ranges.iter().any(|range| range.variable.name == *name);
+        let is_index = |name: &str| header.ranges.iter().any(|range| range.variable.name == name);
         let reads_index = |limit: &&Expr| {
-            limit.any(|part| matches!(part.kind, hir::ExprKind::Variable(variable) if is_index(&Name::new(&self.program.variables[variable].name))))
+            limit.any(|part| {
+                part.base_variable().is_some_and(|variable| is_index(&self.program.variables[variable].name))
+            })
         };
         if let Some(limit) = controls.iter().flat_map(Control::exprs).find(reads_index) {
             bail!(self, limit.span, "the limits of a {construct} cannot use its own indices");

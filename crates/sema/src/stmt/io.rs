@@ -20,9 +20,12 @@ const SWITCHES: &[&str] = &["readonly", "shared", "noshared"];
 fn specifiers_of(verb: Verb) -> &'static [&'static str] {
     match verb {
         Verb::Read => &[
-            "advance", "asynchronous", "blank", "decimal", "end", "eor", "id", "pad", "pos", "rec", "round", "sign", "size",
+            "advance", "asynchronous", "blank", "decimal", "end", "eor", "id", "pad", "pos", "rec", "round", "sign",
+            "size",
         ],
-        Verb::Write => &["advance", "asynchronous", "decimal", "delim", "id", "leading_zero", "pos", "rec", "round", "sign"],
+        Verb::Write => &[
+            "advance", "asynchronous", "decimal", "delim", "id", "leading_zero", "pos", "rec", "round", "sign",
+        ],
         Verb::Open => &[
             "access", "action", "asynchronous", "blank", "carriagecontrol", "convert", "decimal", "delim", "encoding",
             "file", "form", "leading_zero", "newunit", "pad", "position", "recl", "round", "share", "sign", "status",
@@ -316,7 +319,10 @@ impl<'a> Checker<'a> {
         else {
             return element;
         };
-        let is_first = |(subscript, &(lower, _)): (&Subscript, &(i64, i64))| matches!(subscript, Subscript::Index(index) if index.as_integer() == Some(lower.into()));
+        let is_first = |(subscript, &(lower, _)): (&Subscript, &(i64, i64))| match subscript {
+            Subscript::Index(index) => index.as_integer() == Some(lower.into()),
+            _ => false,
+        };
         if !leading.iter().zip(&bounds).all(is_first) {
             return element;
         }

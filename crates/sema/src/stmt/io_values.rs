@@ -108,30 +108,30 @@ impl Checker<'_> {
         let identities = ["unit", "newunit", "iolength"].into_iter().filter(|&keyword| has(keyword)).count()
             + usize::from(io.verb == Verb::Inquire && has("file"));
         let is_pure = self.current_procedure().is_some_and(|procedure| procedure.is_pure);
-        Some(match () {
-            () if identities != 1 => "this statement needs exactly one unit",
-            () if is_pure && !is_internal && !has("iolength") => {
+        Some(match io.verb {
+            _ if identities != 1 => "this statement needs exactly one unit",
+            _ if is_pure && !is_internal && !has("iolength") => {
                 "a pure procedure can read and write only internal files"
             }
-            () if !is_transfer => return None,
-            () if matches!(io.format, Format::Namelist(..)) && !io.items.is_empty() => {
+            _ if !is_transfer => return None,
+            _ if matches!(io.format, Format::Namelist(..)) && !io.items.is_empty() => {
                 "a namelist transfer has no list of items"
             }
-            () if has("fmt") && has("nml") => "FMT= and NML= exclude each other",
-            () if is_internal && (has("rec") || has("pos")) => "an internal file has no REC= or POS=",
-            () if is_internal && matches!(io.format, Format::None) => "an internal file needs a format",
-            () if has("rec") && (is_directed || has("end") || has("pos")) => {
+            _ if has("fmt") && has("nml") => "FMT= and NML= exclude each other",
+            _ if is_internal && (has("rec") || has("pos")) => "an internal file has no REC= or POS=",
+            _ if is_internal && matches!(io.format, Format::None) => "an internal file needs a format",
+            _ if has("rec") && (is_directed || has("end") || has("pos")) => {
                 "direct access excludes END=, POS=, and list-directed and namelist transfer"
             }
-            () if has("advance") && matches!(io.format, Format::None | Format::List) => {
+            _ if has("advance") && matches!(io.format, Format::None | Format::List) => {
                 "ADVANCE= needs an explicit format"
             }
-            () if has("eor") && (!has("advance") || word("advance").is_some_and(|word| word == "yes")) => {
+            _ if has("eor") && (!has("advance") || word("advance").is_some_and(|word| word == "yes")) => {
                 "EOR= needs ADVANCE='NO'"
             }
-            () if has("asynchronous") && word("asynchronous").is_none() => "ASYNCHRONOUS= must be a constant",
-            () if has("id") && word("asynchronous").is_none_or(|word| word != "yes") => "ID= needs ASYNCHRONOUS='YES'",
-            () => return None,
+            _ if has("asynchronous") && word("asynchronous").is_none() => "ASYNCHRONOUS= must be a constant",
+            _ if has("id") && word("asynchronous").is_none_or(|word| word != "yes") => "ID= needs ASYNCHRONOUS='YES'",
+            _ => return None,
         })
     }
 

@@ -210,4 +210,35 @@ impl<'a> Checker<'a> {
             matches!(code.ty, Type::Integer(_) | Type::Character(1)) && code.rank() == 0
         })
     }
+
+    /// F2018 15.6.2.6: no statement uses a dummy before the first ENTRY that has it.
+    pub fn check_entry_is_past(&mut self, variable: hir::VariableId, span: Span) {
+        let Some(owner) = self.variable_info[variable].scope.filter(|&owner| self.scopes[owner].entries.len() > 1)
+        else {
+            return;
+        };
+        let has_it = |entry: &hir::ProcedureId| {
+            self.program.procedures[*entry]
+                .dummies
+                .iter()
+                .flatten()
+                .any(|dummy| *dummy == hir::Dummy::Variable(variable))
+        };
+        let is_early = self.scopes[owner]
+            .entries
+            .iter()
+            .position(has_it)
+            .is_some_and(|first| first > self.body.entry_labels.len());
+        if is_early && self.body.has_executed && owner == self.unit_scope() {
+            let message = format!(
+                "`{}` is used before the ENTRY statement that makes it a dummy",
+                self.program.variables[variable].name
+            );
+            self.report_unless(
+                self.options.standard == Standard::Legacy,
+                &lint::LEGACY_EXTENSION,
+                source::Diagnostic::error(span, message),
+            );
+        }
+    }
 }
