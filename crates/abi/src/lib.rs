@@ -5,5 +5,6 @@ pub mod entry;
 pub mod format;
 pub mod io;
 pub mod library;
+pub mod openmp;
 pub mod options;
 pub mod type_table;

@@ -53,6 +53,7 @@ pub fn write(unit: &mut Unit, global: &Global, text: &mut Vec<u8>) {
     let kind = match (is_constant, linkage) {
         (true, Linkage::Private) if !global.has_identity => "unnamed_addr constant",
         (true, _) => "constant",
+        (false, _) if global.is_thread_local => "thread_local global",
         (false, _) => "global",
     };
     text.extend(format!("{comdat}{} = {words}{kind} ", Operand::Symbol(name)).bytes());

@@ -95,6 +95,8 @@ pub struct Procedure {
     pub is_elemental: bool,
     /// May be active twice at once, so that none of its locals may be static.
     pub is_recursive: bool,
+    /// Under `-fopenmp`, a static variable that every call writes with no guard, as a warning would describe it.
+    pub unguarded_write: Option<String>,
     pub is_bind_c: bool,
     pub convention: Convention,
 }

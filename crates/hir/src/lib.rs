@@ -15,6 +15,7 @@ pub mod image;
 mod intrinsic;
 mod io;
 pub mod layout;
+pub mod openmp;
 mod stmt;
 mod types;
 pub mod visit;

@@ -45,6 +45,7 @@ pub enum StmtKind {
     Io(Box<Io>),
     /// An image control statement or a collective subroutine. No pass moves a memory access across it.
     ImageControl(ImageControl, Box<Status>),
+    OpenMp(Box<crate::openmp::Construct>),
 }
 
 /// The statements that may also stand in a FORALL. NULLIFY is a pointer assignment of NULL().

@@ -140,6 +140,9 @@ bitflags::bitflags! {
         const NO_ARG_CHECK = 1 << 12;
         /// An allocatable or pointer array of a module that gfortran compiled.
         const GFORTRAN_DESCRIPTOR = 1 << 16;
+        /// Each thread has a copy of its own.
+        const THREADPRIVATE = 1 << 20;
+        const DECLARE_TARGET = 1 << 21;
     }
 }
 

@@ -172,6 +172,7 @@ impl Stmt {
     pub fn for_each_expr<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
         match &self.kind {
             StmtKind::Block(..) | StmtKind::Label(_) | StmtKind::Goto(_) => {}
+            StmtKind::OpenMp(construct) => construct.exprs().for_each(visit),
             StmtKind::Assign(assignment) => assignment.for_each_expr(visit),
             StmtKind::Call(call) => call.for_each_expr(visit),
             StmtKind::Intrinsic(_, arguments) => arguments.iter().flatten().for_each(visit),
@@ -224,6 +225,7 @@ impl Stmt {
                 cases.iter().map(|case| &case.block).chain([default]).for_each(visit);
             }
             StmtKind::Do(_, block) | StmtKind::Associate(_, block) | StmtKind::Block(_, block) => visit(block),
+            StmtKind::OpenMp(construct) => visit(&construct.block),
             StmtKind::SelectType(_, arms) => arms.iter().for_each(|arm| visit(&arm.block)),
             StmtKind::SelectRank(_, arms) => arms.iter().for_each(|arm| visit(&arm.block)),
             _ => {}

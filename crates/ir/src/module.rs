@@ -34,6 +34,8 @@ pub struct Global {
     pub is_constant: bool,
     /// Its address is compared, so it is never merged with a constant that has the same contents.
     pub has_identity: bool,
+    /// Each thread has a copy of its own.
+    pub is_thread_local: bool,
     /// In ascending order, with no overlap. The rest is zero.
     pub contents: Vec<Piece>,
 }

@@ -63,7 +63,7 @@ impl<'a> Lowerer<'a> {
         found
     }
 
-    fn assign(&mut self, target: &'a hir::Expr, value: &'a hir::Expr) {
+    pub fn assign(&mut self, target: &'a hir::Expr, value: &'a hir::Expr) {
         if self.is_reallocated(target, value) {
             let holder = self.holder(target);
             return self.assign_allocatable(&holder, value);

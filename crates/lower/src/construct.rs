@@ -11,7 +11,8 @@ use crate::view::{Element, Operand, View};
 
 impl<'a> Lowerer<'a> {
     pub fn block_construct(&mut self, locals: &'a [VariableId], block: &'a Block) {
-        let is_recursive = self.function.exit.as_ref().is_some_and(|exit| exit.is_recursive);
+        let is_recursive =
+            self.function.exit.as_ref().is_some_and(|exit| exit.is_recursive) || self.function.openmp.is_outlined;
         locals.iter().for_each(|&local| self.create_local(local, is_recursive));
         self.describe_for_debugger(locals.iter().copied());
         self.enclose(block);

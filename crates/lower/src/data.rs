@@ -84,6 +84,7 @@ impl<'a> Lowerer<'a> {
             alignment,
             is_constant: false,
             has_identity: false,
+            is_thread_local: false,
             contents: Vec::new(),
         };
         let id = self.module.globals.push(global);
@@ -187,6 +188,7 @@ impl<'a> Lowerer<'a> {
             if variable.object.has(hir::Attributes::BIND_C) { natural } else { static_alignment(size, natural) };
         let (global, _) = self.global(name, linkage, size, alignment);
         self.data.variables.insert(id, global);
+        let linkage = self.localize(global, linkage, &[(id, 0)]);
         if linkage != Linkage::Imported {
             self.module.globals[global].linkage = linkage;
             self.initialize_global(global, &[(id, 0)]);
@@ -210,12 +212,21 @@ impl<'a> Lowerer<'a> {
         let size = blocks.iter().map(|&block| program.blocks[block].size).max().unwrap_or(0);
         let (global, _) = self.global(name, linkage, size, 16);
         self.data.blocks.extend(blocks.iter().map(|&block| (block, global)));
+        let members: Vec<_> =
+            blocks.iter().filter_map(|block| self.data.members.get(block)).flatten().copied().collect();
+        self.module.globals[global].linkage = self.localize(global, self.module.globals[global].linkage, &members);
         if linkage != Linkage::Imported {
-            let members: Vec<_> =
-                blocks.iter().filter_map(|block| self.data.members.get(block)).flatten().copied().collect();
             self.initialize_global(global, &members);
         }
         global
+    }
+
+    /// Makes a global thread-local if what it holds is threadprivate, and returns the linkage that it then needs.
+    fn localize(&mut self, global: GlobalId, linkage: Linkage, members: &[(VariableId, u64)]) -> Linkage {
+        let is_local =
+            members.iter().any(|&(id, _)| self.program.variables[id].object.has(hir::Attributes::THREADPRIVATE));
+        self.module.globals[global].is_thread_local |= is_local;
+        if is_local && linkage == Linkage::Common { Linkage::Shared } else { linkage }
     }
 
     fn initialize_global(&mut self, global: GlobalId, members: &[(VariableId, u64)]) {
@@ -254,7 +265,7 @@ impl<'a> Lowerer<'a> {
         }
         let is_initialized =
             !image.is_zero() || members.iter().any(|&(id, _)| !program.variables[id].initial.is_empty());
-        if is_initialized && self.module.globals[global].linkage == Linkage::Common {
+        if is_initialized && matches!(self.module.globals[global].linkage, Linkage::Common | Linkage::Shared) {
             self.module.globals[global].linkage = Linkage::Exported;
         }
         self.set_contents(global, image);

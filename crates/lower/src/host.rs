@@ -2,7 +2,7 @@
 //! name, and passes it to them as the static chain. A main program needs none: what they name of it is static.
 
 use abi::entry;
-use hir::{Body, Dummy, ExprKind, IoItem, ProcedureId, ProcedureKind, Program, StmtKind, Storage, VariableId};
+use hir::{Body, Dummy, ExprKind, ProcedureId, ProcedureKind, Program, StmtKind, Storage, VariableId};
 use ir::{Content, Expr, Origin, Place, Promises, Role, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -99,6 +99,14 @@ pub fn named_in(program: &Program, body: &Body) -> Vec<VariableId> {
     variables
 }
 
+/// The variables that the inside of a construct needs.
+pub fn names_in(program: &Program, construct: &hir::openmp::Construct) -> FxHashSet<VariableId> {
+    let mut names = Names { program, variables: FxHashSet::default(), procedures: &mut Vec::new() };
+    names.clauses(construct);
+    names.block(&construct.block);
+    names.variables
+}
+
 /// Collects the variables that a body needs, and the procedures that it uses as values.
 struct Names<'a> {
     program: &'a Program,
@@ -109,33 +117,24 @@ struct Names<'a> {
 impl Names<'_> {
     fn body(&mut self, body: &Body) {
         body.locals.iter().for_each(|&local| self.declaration(local));
-        hir::visit::walk_block(&body.block, &mut |stmt| {
+        self.block(&body.block);
+    }
+
+    fn block(&mut self, block: &hir::Block) {
+        hir::visit::walk_block(block, &mut |stmt| {
             stmt.for_each_expr(&mut |expr| self.expr(expr));
+            stmt.for_each_bare_variable(&mut |id| self.variable(id));
             match &stmt.kind {
                 StmtKind::Block(locals, _) => locals.iter().for_each(|&local| self.declaration(local)),
-                StmtKind::Do(kind, _) => {
-                    if let hir::Loop::Counted(control) = &**kind {
-                        self.variable(control.variable);
-                    }
-                }
-                StmtKind::Io(io) => {
-                    self.io_items(&io.items);
-                    if let hir::Format::Namelist(_, members) = &io.format {
-                        members.iter().for_each(|&(_, member)| self.variable(member));
-                    }
-                }
+                StmtKind::OpenMp(construct) => self.clauses(construct),
                 _ => {}
             }
         });
     }
 
-    fn io_items(&mut self, items: &[IoItem]) {
-        for item in items {
-            if let IoItem::Loop(control, items) = item {
-                self.variable(control.variable);
-                self.io_items(items);
-            }
-        }
+    fn clauses(&mut self, construct: &hir::openmp::Construct) {
+        construct.sharing.iter().for_each(|sharing| self.variable(sharing.variable));
+        construct.reductions.iter().for_each(|reduction| self.expr(&reduction.item));
     }
 
     fn variable(&mut self, id: VariableId) {
@@ -173,7 +172,7 @@ impl Names<'_> {
 }
 
 impl Binding<'_> {
-    fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+    pub fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         match &mut self.operand {
             Operand::Scalar(value) => visit(value),
             Operand::View(view) => view.for_each_expr(visit),

@@ -31,6 +31,7 @@ mod io;
 mod lifetime;
 mod loops;
 mod masked;
+mod openmp;
 mod options;
 mod packing;
 mod parameters;
@@ -47,7 +48,7 @@ mod view;
 
 pub use header::Selection;
 use hir::{Program, VariableId};
-pub use options::{Checks, InitialReal, InitialValues, Options};
+pub use options::{Checks, InitialReal, InitialValues, OpenMpRuntime, Options};
 use rustc_hash::{FxHashMap, FxHashSet};
 use source::{Diagnostic, SourceMap, Span};
 use typed_arena::Arena;
@@ -134,6 +135,7 @@ struct Function<'a> {
     debug_names: FxHashSet<String>,
     is_under_where: bool,
     io: io::State,
+    openmp: openmp::State,
 }
 
 impl Lowerer<'_> {

@@ -15,6 +15,8 @@ pub struct Options {
     pub f2c: bool,
     /// `-fmax-stack-var-size`: a larger local is static, or on the heap if its procedure is recursive.
     pub max_stack_variable: u64,
+    /// `-fopenmp`
+    pub openmp: Option<OpenMpRuntime>,
     pub checks: Checks,
     /// `-g`, when nothing is optimised.
     pub describes_variables: bool,
@@ -31,11 +33,18 @@ impl Default for Options {
             wrap_integers: false,
             f2c: false,
             max_stack_variable: 65536,
+            openmp: None,
             checks: Checks::default(),
             describes_variables: false,
             initial: InitialValues::default(),
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OpenMpRuntime {
+    Libgomp,
+    Libomp,
 }
 
 /// `-fcheck=`

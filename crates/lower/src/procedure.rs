@@ -138,6 +138,9 @@ impl<'a> Lowerer<'a> {
             self.jump(label);
         }
         self.block(&body.block);
+        if self.options.openmp.is_some() {
+            self.expose_dummies(body);
+        }
         self.emit(Stmt::Label(exit.label));
         self.span = body.end;
         self.emit(Stmt::Source(body.end));

@@ -26,7 +26,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn statement(&mut self, kind: &'a StmtKind) {
+    pub fn statement(&mut self, kind: &'a StmtKind) {
         match kind {
             StmtKind::Assign(assignment) => self.assignment(assignment),
             StmtKind::Call(call) => self.call_statement(call),
@@ -67,6 +67,7 @@ impl<'a> Lowerer<'a> {
             }
             StmtKind::Allocate(allocate) => self.allocate(allocate),
             StmtKind::Deallocate(objects, status) => self.deallocate_statement(objects, status),
+            StmtKind::OpenMp(construct) => self.openmp_construct(construct),
             StmtKind::Io(io) => self.io_statement(io),
             StmtKind::ImageControl(control, status) => self.image_control(control, status),
         }

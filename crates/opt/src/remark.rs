@@ -32,6 +32,8 @@ pub enum RemarkKind {
     Jammed,
     /// A loop would have gained by a change that a dependence forbids.
     Hindered,
+    /// The data-sharing attribute of a variable in an OpenMP construct.
+    Sharing,
 }
 
 impl RemarkKind {
@@ -39,6 +41,7 @@ impl RemarkKind {
         match self {
             RemarkKind::Temporary => "temporary",
             RemarkKind::ConditionalTemporary => "conditional-temporary",
+            RemarkKind::Sharing => "sharing",
             RemarkKind::Window => "window",
             RemarkKind::InPlace => "in-place",
             RemarkKind::Fused => "fused",

@@ -9,7 +9,7 @@ use syntax::{Form, PreprocessMode};
 
 use crate::dependencies::Footprint;
 use crate::invocation::{Invocation, Stage, form_of};
-use crate::{Failure, Result, files};
+use crate::{Failure, Result, files, openmp};
 
 pub struct Source<'a> {
     pub path: &'a Path,
@@ -18,10 +18,13 @@ pub struct Source<'a> {
 }
 
 /// The directories that hold module files.
-struct ModulePath(Vec<PathBuf>);
+struct ModulePath<'a>(Vec<PathBuf>, &'a Invocation);
 
-impl sema::ModuleSource for ModulePath {
+impl sema::ModuleSource for ModulePath<'_> {
     fn read(&self, file_name: &str) -> Option<(PathBuf, Vec<u8>)> {
+        if let Some(bytes) = openmp::module_file(file_name, self.1.lower.openmp, &self.1.sema) {
+            return Some((PathBuf::new(), bytes));
+        }
         let mut paths = self.0.iter().map(|directory| directory.join(file_name));
         paths.find_map(|path| std::fs::read(&path).ok().map(|bytes| (path, bytes)))
     }
@@ -34,8 +37,11 @@ pub struct Parsed {
     syntax: syntax::Parsed,
 }
 
-fn read_included(path: &Path) -> Option<Vec<u8>> {
-    std::fs::read(path).ok()
+fn reader(invocation: &Invocation) -> impl syntax::FileReader {
+    |path: &Path| {
+        let own = || path.ends_with("omp_lib.h").then(|| openmp::header(invocation.lower.openmp).into());
+        std::fs::read(path).ok().or_else(own)
+    }
 }
 
 impl Source<'_> {
@@ -57,7 +63,7 @@ impl Source<'_> {
         activity::begin("preprocessing", &self.path.to_string_lossy());
         let (options, mut sources) = (self.syntax_options(invocation), SourceMap::new());
         let result =
-            syntax::preprocess(self.path, files::read(self.path)?, mode, &options, &read_included, &mut sources);
+            syntax::preprocess(self.path, files::read(self.path)?, mode, &options, &reader(invocation), &mut sources);
         invocation.reporting.show(result.diagnostics, &sources)?;
         Ok((result.text, Footprint { read: result.included, modules: Vec::new() }))
     }
@@ -65,7 +71,7 @@ impl Source<'_> {
     pub fn parse(&self, invocation: &Invocation) -> Result<Parsed> {
         activity::begin("parsing", &self.path.to_string_lossy());
         let (options, mut sources) = (self.syntax_options(invocation), SourceMap::new());
-        let syntax = syntax::parse(self.path, files::read(self.path)?, &options, &read_included, &mut sources);
+        let syntax = syntax::parse(self.path, files::read(self.path)?, &options, &reader(invocation), &mut sources);
         Ok(Parsed { path: self.path.into(), sources, syntax })
     }
 }
@@ -81,7 +87,7 @@ impl Parsed {
         activity::begin("checking", &path.to_string_lossy());
         // Where modules are written comes first, so that a stale copy elsewhere never hides a fresh one.
         let nearby = [module_directory.into(), PathBuf::new(), path.parent().unwrap_or(Path::new("")).into()];
-        let modules = ModulePath([&nearby[..], &invocation.syntax.include_directories].concat());
+        let modules = ModulePath([&nearby[..], &invocation.syntax.include_directories].concat(), invocation);
         let mut outcome = sema::check(&ManuallyDrop::new(parsed.file), &invocation.sema, &modules);
         if parsed.diagnostics.iter().any(source::Diagnostic::is_error) {
             // What the checker makes of a broken tree is mostly noise.
@@ -94,6 +100,7 @@ impl Parsed {
         if invocation.c_header != lower::Selection::default() {
             files::print(lower::c_header(&program, &sources, &invocation.lower, invocation.c_header).as_bytes())?;
         }
+        invocation.reporting.show_remarks(openmp::sharing_remarks(&program), &sources)?;
         let mut code = Vec::new();
         if invocation.stage > Stage::Check {
             let mut module = match lower::lower(&program, &sources, &invocation.lower) {
@@ -114,7 +121,9 @@ impl Parsed {
             files::update(&path, &bytes)?;
             modules.push(path);
         }
-        let read = [parsed.included, outcome.modules_read].concat();
+        let mut read = [parsed.included, outcome.modules_read].concat();
+        // What the compiler itself provides is in no file.
+        read.retain(|path| path.exists());
         Ok((code, Footprint { read, modules }))
     }
 }

@@ -72,6 +72,7 @@ pub fn macros(invocation: &Invocation) -> Vec<MacroOption> {
         format!("__FINITE_MATH_ONLY__={}", u8::from(invocation.codegen.fast_math)),
     ];
     definitions.extend(date_and_time());
+    definitions.extend(invocation.lower.openmp.map(|_| format!("_OPENMP={}", crate::openmp::VERSION)));
     let fixed = "__GFORTRAN__ __OXFORT__ _LANGUAGE_FORTRAN __STDC_HOSTED__ __CHAR_BIT__=8 \
         __SIZEOF_POINTER__=8 __SIZEOF_SHORT__=2 __SIZEOF_INT__=4 __SIZEOF_LONG_LONG__=8 \
         __SIZEOF_SIZE_T__=8 __SIZEOF_FLOAT__=4 __SIZEOF_DOUBLE__=8 __SIZEOF_LONG_DOUBLE__=16 \

@@ -155,6 +155,8 @@ impl Invocation {
         if self.skips_llvm_passes && !self.emits_llvm {
             self.codegen.level = codegen::Level::O0;
         }
+        [self.syntax.openmp, self.sema.openmp] = [self.lower.openmp.is_some(); 2];
+        self.sema.recursive |= self.syntax.openmp;
         self.lower.optimize = self.opt.level > 0;
         self.lower.describes_variables = self.codegen.line_tables && self.opt.level == 0;
         self.codegen.traps = self.lower.runtime.fpe_trap != 0;

@@ -26,6 +26,10 @@ pub fn link(invocation: &Invocation, words: Vec<OsString>, output: &Path, scratc
     command.args(invocation.verbose.then_some("-v")).args(words).arg("-L").arg(runtime);
     // A library that the program opens later has to find the program's copy of the runtime.
     command.arg("-Wl,--export-dynamic-symbol=_oxfort_*");
+    command.args(invocation.lower.openmp.map(|runtime| match runtime {
+        lower::OpenMpRuntime::Libgomp => "-lgomp",
+        lower::OpenMpRuntime::Libomp => "-lomp",
+    }));
     run_cc(target, command.args(["-loxfort_runtime", "-lm", "-o"]).arg(output))
 }
 

@@ -14,6 +14,7 @@ mod flags;
 mod identity;
 mod invocation;
 mod link;
+mod openmp;
 mod report;
 mod run;
 mod structured;

@@ -20,6 +20,7 @@ mod library;
 mod maths;
 mod matmul;
 mod memory;
+mod openmp;
 mod program;
 mod random;
 mod real;

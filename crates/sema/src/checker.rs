@@ -154,6 +154,10 @@ impl<'a> Checker<'a> {
         self.diagnostics.len() > 50
     }
 
+    pub fn error_count(&self) -> usize {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+    }
+
     pub fn has_errors(&self) -> bool {
         self.first_error.is_some()
     }

@@ -24,6 +24,7 @@ mod declare;
 mod expr;
 mod lints;
 mod modules;
+mod openmp;
 mod options;
 mod relocate;
 mod scope;

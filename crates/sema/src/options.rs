@@ -24,6 +24,7 @@ pub struct Options {
     pub no_automatic: bool,
     /// `-frecursive`, or `-fopenmp`.
     pub recursive: bool,
+    pub openmp: bool,
     pub allow_argument_mismatch: bool,
     pub allow_invalid_boz: bool,
     /// `-fall-intrinsics`: every intrinsic is available, whatever the standard.
@@ -61,6 +62,7 @@ impl Default for Options {
             second_underscore: false,
             no_automatic: false,
             recursive: false,
+            openmp: false,
             allow_argument_mismatch: false,
             allow_invalid_boz: false,
             all_intrinsics: false,

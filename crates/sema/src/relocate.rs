@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use hir::openmp::{Action, Reducer};
 use hir::*;
 
 use crate::type_info::TypeInfo;
@@ -50,6 +51,7 @@ relocate_fields! {
     DerivedType: parent, components, bindings, finals, assignment;
     Object: ty, lengths, shape, coshape, interface;
     Procedure: dummies, result;
+    Reducer: result, operand, combiner, initializer;
     Variable: object, storage;
 }
 
@@ -89,6 +91,15 @@ impl Relocate for Length {
     fn relocate(&mut self, map: &mut Mapper) {
         if let Length::Specified(length) = self {
             length.relocate(map);
+        }
+    }
+}
+
+impl Relocate for Action {
+    fn relocate(&mut self, map: &mut Mapper) {
+        match self {
+            Action::Assign(sides) => sides.relocate(map),
+            Action::Call(call) => call.relocate(map),
         }
     }
 }

@@ -56,6 +56,8 @@ pub enum Entity {
     Enum(Kind),
     /// The name that the group has in files, and its members.
     Namelist(Name, Rc<[(String, VariableId)]>),
+    /// What `declare reduction` defines for one type.
+    Reducer(Rc<hir::openmp::Reducer>),
     /// Different entities of these two modules have one name.
     Ambiguous(Name, Name),
     /// In a module that gfortran compiled, and of no use to us, as this message says.
@@ -72,6 +74,7 @@ impl Entity {
             Entity::Intrinsic(_) => "an intrinsic procedure",
             Entity::StatementFunction(_) => "a statement function",
             Entity::Type(_) | Entity::Template(_) | Entity::Enum(_) => "a type",
+            Entity::Reducer(_) => "a reduction",
             Entity::Namelist(..) => "a namelist group",
             Entity::Ambiguous(..) | Entity::Unshareable(_) | Entity::Error(_) => "an invalid name",
         }

@@ -52,6 +52,7 @@ lints! {
     LINE_TRUNCATION "line-truncation" All "Text beyond the last column of a line is ignored.";
     LITERAL_PRECISION "literal-precision" Extra "A default real constant loses digits that its context would keep.";
     OBSOLESCENT "obsolescent" Default "A feature that the selected standard calls obsolescent.";
+    OPENMP_RACE "openmp-race" Default "An OpenMP construct has a data race, or reads a private copy that is not set.";
     OUT_OF_BOUNDS "array-bounds" Default "A constant subscript lies outside the bounds of its array.";
     OVERFLOW "overflow" Default "A constant expression overflows its kind.";
     RETURN_TYPE "return-type" All "A function never sets its result.";

@@ -45,7 +45,7 @@ pub struct Options {
     pub cray_pointers: bool,
     /// `-fdec`: STRUCTURE, UNION, RECORD, AUTOMATIC, STATIC, and `.` between components.
     pub dec: bool,
-    /// `-fopenmp`: `!$` lines are code.
+    /// `-fopenmp`: `!$` lines are code, and `!$omp` lines are directives.
     pub openmp: bool,
 }
 

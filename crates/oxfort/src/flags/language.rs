@@ -1,7 +1,7 @@
 //! Flags that say how source is read, and what it means.
 
 use abi::options::Convert;
-use lower::InitialReal;
+use lower::{InitialReal, OpenMpRuntime};
 use source::Standard;
 use syntax::Form;
 
@@ -72,7 +72,8 @@ pub const FLAGS: &[Flag] = &[
     ("-fcoarray=single", Plain(|it| it.sema.coarrays = true)),
     ("-fcoarray=none", Plain(|it| it.sema.coarrays = false)),
     ("-fcoarray=lib", Refused),
-    ("-fopenmp", Refused),
+    ("-fopenmp", Switch(|it, on| it.lower.openmp = on.then_some(it.lower.openmp.unwrap_or(OpenMpRuntime::Libgomp)))),
+    ("-fopenmp=", Joined(setter!(|it, name| it.lower.openmp = Some(choose(name, OPENMP_RUNTIMES)?)))),
     ("-fopenmp-simd", Ignored),
     ("-fopenacc", Refused),
     ("-fpack-derived", Refused),
@@ -91,6 +92,9 @@ const STANDARDS: &[(&str, Standard)] = &[
     ("f2018", Standard::F2018),
     ("f2023", Standard::F2023),
 ];
+
+const OPENMP_RUNTIMES: &[(&str, OpenMpRuntime)] =
+    &[("libgomp", OpenMpRuntime::Libgomp), ("libomp", OpenMpRuntime::Libomp)];
 
 const REALS: &[(&str, InitialReal)] = &[
     ("zero", InitialReal::Zero),

@@ -44,6 +44,7 @@ impl<'a> Checker<'a> {
             let _ = self.in_new_scope(ScopeKind::Global, |this| this.check_program_unit(unit));
         }
         self.check_external_calls();
+        self.warn_of_races();
     }
 
     fn check_program_unit(&mut self, unit: &'a ast::Unit) -> Checked<()> {
@@ -53,6 +54,7 @@ impl<'a> Checker<'a> {
             (UnitKind::BlockData, Some(name)) => self.claim_global(&name.name, Global::BlockData, name.span),
             _ => {}
         }
+        let first_body = self.program.bodies.len();
         let scope = match &unit.kind {
             UnitKind::Module | UnitKind::Submodule { .. } => self.begin_module(unit)?,
             UnitKind::Program => self.begin_main(unit, ScopeKind::Program),
@@ -66,6 +68,7 @@ impl<'a> Checker<'a> {
         });
         self.complete_instances();
         if let ScopeKind::Module(module) = self.scopes[scope].kind {
+            self.summarize_writes(first_body);
             self.write_module(module);
         }
         Ok(())
@@ -208,6 +211,7 @@ impl<'a> Checker<'a> {
             is_elemental: has(Prefix::Elemental),
             is_recursive: has(Prefix::Recursive) || is_recursive_by_default && !has(Prefix::NonRecursive),
             is_bind_c: own.bind.is_some(),
+            unguarded_write: None,
             convention: hir::Convention::Own,
         });
         self.current().specification.is_non_recursive = has(Prefix::NonRecursive);

@@ -104,6 +104,7 @@ pub enum StoredEntity {
     Template(Box<ast::DerivedType>),
     Enum(Kind),
     Namelist(Name, Vec<(String, VariableId)>),
+    Reducer(Box<hir::openmp::Reducer>),
     Ambiguous(Name, Name),
     Unshareable(String),
 }
@@ -122,6 +123,7 @@ impl crate::relocate::Relocate for Record {
                 StoredEntity::Variable(variable) => variable.relocate(map),
                 StoredEntity::Constant(value) => value.relocate(map),
                 StoredEntity::Procedure(procedure) => procedure.relocate(map),
+                StoredEntity::Reducer(reducer) => reducer.relocate(map),
                 StoredEntity::Type(ty) => ty.relocate(map),
                 StoredEntity::Namelist(_, members) => members.iter_mut().for_each(|(_, member)| member.relocate(map)),
                 StoredEntity::Intrinsic(_) | StoredEntity::Template(_) | StoredEntity::Enum(_) => {}

@@ -129,6 +129,8 @@ impl<'a> Checker<'a> {
 
     /// F2018 14.2.2: unless the statement says which, a program's own module comes before an intrinsic one.
     fn find_module(&mut self, ident: &Ident, is_intrinsic: Option<bool>) -> Checked<ModuleId> {
+        // OpenMP's modules come from the module source, whichever nature a program gives them.
+        let is_intrinsic = is_intrinsic.filter(|_| !ident.name.starts_with("omp_lib"));
         for nature in [false, true].into_iter().filter(|&nature| is_intrinsic.is_none_or(|wanted| wanted == nature)) {
             if let Some(&known) = self.modules.by_name.get(&(ident.name.clone(), nature)) {
                 let module = known?;

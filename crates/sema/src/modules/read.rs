@@ -223,6 +223,7 @@ impl<'a> Checker<'a> {
                     self.in_scope(self.modules.all[origin.module].scope, |this| this.new_template(definition)),
                 )
             }
+            StoredEntity::Reducer(reducer) => Entity::Reducer(Rc::new(*reducer)),
             StoredEntity::Enum(kind) => Entity::Enum(kind),
             StoredEntity::Namelist(group, members) => Entity::Namelist(group, members.into()),
             StoredEntity::Unshareable(message) => Entity::Unshareable(message),

@@ -147,6 +147,7 @@ impl Checker<'_> {
             Entity::Intrinsic(row) => StoredEntity::Intrinsic(row.name.to_owned()),
             Entity::Type(ty) => StoredEntity::Type(ty),
             Entity::Template(template) => StoredEntity::Template(Box::new(self.templates[template].definition.clone())),
+            Entity::Reducer(reducer) => StoredEntity::Reducer(Box::new((*reducer).clone())),
             Entity::Enum(kind) => StoredEntity::Enum(kind),
             Entity::Namelist(group, members) => StoredEntity::Namelist(group, members.to_vec()),
             Entity::Ambiguous(first, second) => StoredEntity::Ambiguous(first, second),

@@ -122,6 +122,7 @@ impl<'a> Checker<'a> {
         let control = self.loop_variable(&range.variable).and_then(|variable| self.control(variable, range));
         let variable = control.as_ref().ok().map(|control| control.variable);
         variable.into_iter().for_each(|variable| self.variable_info[variable].is_active_index = true);
+        variable.into_iter().for_each(|variable| self.note_loop_index(variable, range.variable.span));
         let checked = inside(self);
         variable.into_iter().for_each(|variable| self.variable_info[variable].is_active_index = false);
         (control, checked)

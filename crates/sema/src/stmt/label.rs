@@ -96,6 +96,7 @@ impl Survey {
                 }
             }
             Do(_, body) | Associate(_, body) | Block(body) | Critical(_, body) => self.closed_block(body),
+            OpenMp(directive) => self.closed_block(&directive.body),
             ChangeTeam(change) => self.closed_block(&change.body),
             SelectType(_, cases) => cases.iter().for_each(|case| self.closed_block(&case.body)),
             SelectRank(_, cases) => cases.iter().for_each(|case| self.closed_block(&case.body)),

@@ -25,7 +25,9 @@ pub struct BodyState {
     construct_names: rustc_hash::FxHashMap<(crate::scope::ScopeId, ast::Name), Span>,
     entry_labels: Vec<LabelId>,
     /// No statement function can be defined any more.
-    has_executed: bool,
+    pub has_executed: bool,
+    /// The OpenMP constructs that are open.
+    pub openmp: Vec<crate::openmp::Frame>,
     /// The construct that may call only pure procedures, if one is open.
     concurrent: Option<&'static str>,
     /// What the current statement needs done before it, and after it.
@@ -44,7 +46,7 @@ impl<'a> Checker<'a> {
         (block, std::mem::take(&mut self.body).entry_labels)
     }
 
-    fn block(&mut self, written: &'a [ast::Stmt]) -> Block {
+    pub fn block(&mut self, written: &'a [ast::Stmt]) -> Block {
         let mut block = Block::with_capacity(written.len());
         let outer = (std::mem::take(&mut self.body.beforehand), std::mem::take(&mut self.body.afterwards));
         for stmt in written {
@@ -91,6 +93,9 @@ impl<'a> Checker<'a> {
                 self.define_statement_function(&ident, &dummies, value)?;
             }
             ast::StmtKind::Error => return Err(self.syntax_error()),
+            ast::StmtKind::OpenMp(directive) if directive.is_declarative() => {
+                self.openmp_declaration(directive, stmt.span)?
+            }
             ast::StmtKind::LoopDirective(_) => {}
             _ => return Ok(false),
         }
@@ -141,6 +146,7 @@ impl<'a> Checker<'a> {
                 several(kinds);
                 return Ok(());
             }
+            Written::OpenMp(directive) => self.openmp_construct(directive, span)?,
             Written::Cycle(name) => StmtKind::Goto(self.leave_construct(name.as_ref(), true, span)?),
             Written::Exit(name) => StmtKind::Goto(self.leave_construct(name.as_ref(), false, span)?),
             Written::GoTo(label) => StmtKind::Goto(self.jump_target(*label)?),

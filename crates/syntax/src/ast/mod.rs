@@ -11,6 +11,7 @@
 mod declaration;
 mod expression;
 mod modules;
+pub mod openmp;
 mod statement;
 
 pub use declaration::*;

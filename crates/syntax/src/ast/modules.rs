@@ -56,6 +56,7 @@ impl StmtKind {
             StmtKind::SelectRank(_, cases) => cases.iter().map(|case| &case.body).collect(),
             StmtKind::Forall(_, body) | StmtKind::Do(_, body) | StmtKind::Associate(_, body) => vec![body],
             StmtKind::Block(body) | StmtKind::Critical(_, body) => vec![body],
+            StmtKind::OpenMp(directive) => vec![&directive.body],
             StmtKind::ChangeTeam(team) => vec![&team.body],
             _ => Vec::new(),
         }

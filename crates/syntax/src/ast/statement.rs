@@ -82,6 +82,7 @@ pub enum StmtKind {
     ImageControl(ImageControl, Vec<Argument>),
     /// A `!GCC$` directive about the DO loop that follows.
     LoopDirective(LoopDirective),
+    OpenMp(Box<super::openmp::Directive>),
     /// A statement that could not be parsed. The error has been reported.
     Error,
 }

@@ -5,6 +5,7 @@
 
 mod fixed;
 mod free;
+mod openmp;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -29,8 +30,9 @@ pub(crate) struct Statements {
 pub(crate) struct Statement {
     /// Without the final newline.
     pub range: Range<usize>,
-    /// Whether this is the text after `!GCC$`.
+    /// Whether this is the text after `!GCC$` or `!$omp`.
     pub is_directive: bool,
+    pub is_openmp: bool,
 }
 
 pub(crate) fn run(session: &mut Session, file: &Text) -> Statements {
@@ -43,6 +45,7 @@ pub(crate) fn run(session: &mut Session, file: &Text) -> Statements {
         start: 0,
         state: State::Code,
         continued: None,
+        in_openmp: false,
     };
     if let Some(name) = &normalizer.session.options.pre_include {
         let fixed = std::mem::take(&mut normalizer.fixed);
@@ -126,6 +129,8 @@ struct Normalizer<'a, 's> {
     state: State,
     /// The `&` that ended the last line of free form.
     continued: Option<Span>,
+    /// The current statement is an OpenMP directive.
+    in_openmp: bool,
 }
 
 impl Normalizer<'_, '_> {
@@ -184,11 +189,8 @@ impl Normalizer<'_, '_> {
             self.continued = None;
             self.finish_statement(directive.span().end, true);
         } else if self.session.options.openmp {
-            if comment.after("$omp").is_none() {
-                return comment.after("$");
-            }
-            let error = Diagnostic::error(comment.span(), "OpenMP directives are not implemented");
-            self.session.diagnostics.push(error.help("without -fopenmp they are comments"));
+            let Some(directive) = comment.after("$omp") else { return comment.after("$") };
+            self.openmp_line(directive);
         }
         None
     }
@@ -315,6 +317,7 @@ impl Normalizer<'_, '_> {
     fn finish_statement(&mut self, origin: u32, is_directive: bool) {
         let length = if self.state == State::Code { self.code_length() } else { self.current().len() };
         self.state = State::Code;
+        let is_openmp = std::mem::take(&mut self.in_openmp);
         if length == 0 {
             return;
         }
@@ -322,7 +325,7 @@ impl Normalizer<'_, '_> {
         self.text.truncate(range.end);
         self.text.copy(b"\n", origin);
         self.start = range.end + 1;
-        self.list.push(Statement { range, is_directive });
+        self.list.push(Statement { range, is_directive: is_directive || is_openmp, is_openmp });
     }
 
     /// The length of the current statement without trailing blanks, other than those of a Hollerith constant.

@@ -33,6 +33,7 @@ pub(super) enum Construct {
     Block,
     Critical,
     Team,
+    OpenMp,
 }
 
 /// The END statement of each construct. One comes before any that is a prefix of it.
@@ -125,6 +126,9 @@ impl Parser<'_> {
     }
 
     fn classify_closer(&mut self) -> Option<Closer> {
+        if self.at_openmp() {
+            return self.at("end").then_some(Closer::End(Construct::OpenMp));
+        }
         let closer = self.look_ahead(|parser| match parser.peek() {
             b'e' if parser.rest() == b"end" => Some(Closer::BareEnd),
             b'e' if parser.innermost() == Some(Construct::Block) && parser.keyword("end block") => {
@@ -269,7 +273,9 @@ impl Parser<'_> {
         let (label, span) = (self.label, self.statement_span());
         let mut name = None;
         let mut after = None;
-        let kind = if self.at_directive() {
+        let kind = if self.at_openmp() {
+            self.openmp()
+        } else if self.at_directive() {
             let Some(kind) = self.finish(Self::directive).flatten() else { return };
             kind
         } else if self.at_assignment() {

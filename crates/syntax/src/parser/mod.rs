@@ -13,6 +13,7 @@ mod definition;
 mod expression;
 mod io;
 mod literal;
+mod openmp;
 mod order;
 mod types;
 mod unit;

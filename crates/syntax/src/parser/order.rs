@@ -43,6 +43,7 @@ fn parts(statement: &Stmt) -> (Part, Part) {
             Declaration::GccAttributes { .. } => (Part::Use, Part::Execution),
             _ => (Part::Declarations, Part::Declarations),
         },
+        StmtKind::OpenMp(directive) if directive.is_declarative() => (Part::Use, Part::Execution),
         StmtKind::Format(_) | StmtKind::Entry(..) => (Part::Implicit, Part::Execution),
         StmtKind::Error | StmtKind::LoopDirective(_) => (Part::Use, Part::Execution),
         StmtKind::Assignment(target, _) if may_be_statement_function(target) => (Part::Declarations, Part::Execution),
@@ -61,7 +62,9 @@ impl Parser<'_> {
         self.check_block(&unit.body, None);
         if matches!(unit.kind, UnitKind::Module | UnitKind::Submodule { .. } | UnitKind::BlockData) {
             let is_misplaced = |statement: &&Stmt| {
-                !matches!(statement.kind, StmtKind::Declaration(_) | StmtKind::Error) && statement.span != unit.end
+                !matches!(statement.kind, StmtKind::Declaration(_) | StmtKind::Error)
+                    && statement.span != unit.end
+                    && !matches!(&statement.kind, StmtKind::OpenMp(it) if it.is_declarative())
             };
             if let Some(statement) = unit.body.iter().find(is_misplaced) {
                 self.error(statement.span, "only declarations can stand in a module, submodule or block data unit");
@@ -97,6 +100,7 @@ impl Parser<'_> {
             StmtKind::SelectCase(_, cases) => cases.iter().for_each(|case| check(&case.body)),
             StmtKind::SelectType(_, cases) => cases.iter().for_each(|case| check(&case.body)),
             StmtKind::SelectRank(_, cases) => cases.iter().for_each(|case| check(&case.body)),
+            StmtKind::OpenMp(directive) => check(&directive.body),
             StmtKind::ChangeTeam(change) => check(&change.body),
             StmtKind::Block(body) => self.check_block(body, None),
             _ => {}

@@ -1,0 +1,20 @@
+//! What OpenMP constructs need that is the same under libgomp and libomp.
+//!
+//! An atomic location has 1, 2, 4 or 8 bytes, and its bits travel in the low end of an integer. Every access is
+//! sequentially consistent.
+
+use crate::entry::entries;
+
+entries! {
+    ATOMIC_LOAD = Anything atomic_load(location: Ptr, size: I64) -> I64;
+    ATOMIC_STORE = Anything atomic_store(location: Ptr, size: I64, bits: I64);
+    /// Stores `new` if the location holds `old`, and returns whether it did.
+    ATOMIC_EXCHANGE_IF = Anything atomic_exchange_if(location: Ptr, size: I64, old: I64, new: I64) -> I32;
+    FENCE = Anything fence();
+    /// Says that a task which reduces into the storage at `copy` is to combine its part with that at `original`.
+    JOIN_REDUCTION = Anything join_reduction(copy: Ptr, original: Ptr);
+    /// Undoes the last join of this copy.
+    LEAVE_REDUCTION = Anything leave_reduction(copy: Ptr);
+    /// The original that `item` was last joined to, or else `item`.
+    REDUCTION_ORIGINAL = Anything reduction_original(item: Ptr) -> Ptr;
+}

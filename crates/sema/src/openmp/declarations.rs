@@ -1,0 +1,100 @@
+//! The directives of a specification part.
+
+use hir::{Attributes, BlockKind, Storage, VariableId};
+use source::Span;
+use syntax::ast::openmp::{Directive, Leaf, List};
+use syntax::ast::{self, Ident};
+
+use crate::checker::{Checked, Checker};
+use crate::scope::ScopeKind;
+use crate::symbol::{Entity, State};
+
+impl<'a> Checker<'a> {
+    /// `declare simd` and `requires` ask nothing of code that runs on the host, one lane at a time.
+    pub fn openmp_declaration(&mut self, directive: &'a Directive, span: Span) -> Checked<()> {
+        self.check_clauses(directive)?;
+        match (directive.leaves[0], &directive.reducer) {
+            (Leaf::Nothing, _) => Ok(()),
+            (leaf, _) if self.body.has_executed => {
+                bail!(self, span, "`{}` cannot follow an executable statement", leaf.spelling())
+            }
+            (_, Some(reducer)) => self.declare_reduction(reducer),
+            (Leaf::Threadprivate, _) => self.threadprivate(&directive.list),
+            (Leaf::DeclareTarget, _) => {
+                let lists = directive.clauses.iter().map(|clause| &clause.list).chain([&directive.list]);
+                self.each(lists, Self::declare_target).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The members of the nearest COMMON block with this name.
+    pub(super) fn common_members(&mut self, name: &Ident) -> Checked<Vec<VariableId>> {
+        let external = self.options.external_link_name(&name.name);
+        let is_member = |&variable: &VariableId| match self.program.variables[variable].storage {
+            Storage::Block { block, .. } => matches!(&self.program.blocks[block].kind,
+                BlockKind::Common { link_name } if *link_name == external || *link_name == name.name),
+            _ => false,
+        };
+        let members_in = |scope: crate::scope::ScopeId| {
+            let variables = self.scopes[scope].symbols.iter().filter_map(|&symbol| match self.symbols[symbol].state {
+                State::Resolved(Entity::Variable(variable)) => Some(variable),
+                _ => None,
+            });
+            variables.filter(is_member).collect::<Vec<_>>()
+        };
+        let members = self.enclosing_scopes().map(members_in).find(|members| !members.is_empty());
+        members.ok_or_else(|| self.error(name.span, format!("there is no COMMON block `{}` here", name.name)))
+    }
+
+    fn listed_name(&mut self, item: &ast::Expr) -> Checked<Ident> {
+        let ast::ExprKind::Name(name) = &item.kind else { bail!(self, item.span, "expected a name") };
+        Ok(Ident { name: name.clone(), span: item.span })
+    }
+
+    fn mark_commons(&mut self, list: &List, attribute: Attributes) -> Checked<()> {
+        for member in self.each(&list.commons, Self::common_members)?.concat() {
+            self.program.variables[member].object.attributes |= attribute;
+        }
+        Ok(())
+    }
+
+    fn threadprivate(&mut self, list: &List) -> Checked<()> {
+        self.mark_commons(list, Attributes::THREADPRIVATE)?;
+        for item in &list.items {
+            let ident = self.listed_name(item)?;
+            let (variable, name) = (self.named_variable(&ident)?, &ident.name);
+            let is_main = self.current().kind == ScopeKind::Program;
+            match self.program.variables[variable].storage.clone() {
+                _ if self.variable_info[variable].scope != Some(self.scope) => {
+                    bail!(self, ident.span, "`{name}` can be made threadprivate only where it is declared")
+                }
+                Storage::Saved | Storage::Module { .. } => {}
+                Storage::Local if is_main => {
+                    self.program.variables[variable].storage = Storage::Saved;
+                }
+                Storage::Block { .. } => {
+                    bail!(
+                        self,
+                        ident.span,
+                        "`{name}` is in COMMON or EQUIVALENCE; only a whole block can be threadprivate"
+                    )
+                }
+                _ => bail!(self, ident.span, "`{name}` must be saved to be threadprivate"),
+            }
+            self.program.variables[variable].object.attributes |= Attributes::THREADPRIVATE;
+        }
+        Ok(())
+    }
+
+    fn declare_target(&mut self, list: &List) -> Checked<()> {
+        for item in &list.items {
+            let ident = self.listed_name(item)?;
+            if let Some(Entity::Variable(variable)) = self.lookup_symbol(&ident.name).map(|symbol| self.resolve(symbol))
+            {
+                self.program.variables[variable].object.attributes |= Attributes::DECLARE_TARGET;
+            }
+        }
+        self.mark_commons(list, Attributes::DECLARE_TARGET)
+    }
+}

@@ -1,0 +1,42 @@
+//! Lines that start with the `!$omp` sentinel (OpenMP 5.2, 3.1).
+
+use super::{Normalizer, Piece, is_blank};
+
+/// The columns of a fixed-form line that come before a directive's text.
+const MARGIN: usize = 6;
+
+impl Normalizer<'_, '_> {
+    /// Takes in what follows the sentinel.
+    pub(super) fn openmp_line(&mut self, line: Piece) {
+        if self.fixed { self.fixed_openmp_line(line) } else { self.free_openmp_line(line) }
+    }
+
+    fn free_openmp_line(&mut self, line: Piece) {
+        let mut text = line;
+        if self.continued.is_some() && !self.in_openmp {
+            return self.session.error(line.span(), "a directive cannot stand inside a continued statement");
+        } else if self.continued.take().is_some() {
+            text = line.trim_start().after("&").unwrap_or(line);
+        } else if !line.bytes.first().is_some_and(|&byte| is_blank(byte)) {
+            return self
+                .session
+                .error(line.span(), "a blank must follow `!$omp`, unless the line continues a directive");
+        }
+        self.in_openmp = true;
+        self.append(text);
+        if self.continued.is_none() {
+            self.finish_statement(line.span().end, true);
+        }
+    }
+
+    fn fixed_openmp_line(&mut self, line: Piece) {
+        if line.bytes.first().is_none_or(|&mark| is_blank(mark) || mark == b'0') {
+            self.finish_statement(line.origin, false);
+        } else if !self.in_openmp {
+            return self.session.error(line.span(), "this continuation line has no directive to continue");
+        }
+        self.in_openmp = true;
+        let width = self.session.options.fixed_line_length.unwrap_or(72).checked_sub(MARGIN);
+        self.append(line.skip(1).take(width.unwrap_or(usize::MAX)));
+    }
+}
