@@ -105,6 +105,8 @@ pub enum Parameter {
     Depend(Dependence),
     /// The step of a linear variable.
     Step(VariableId),
+    /// The allocator that a private copy gets its storage from.
+    Allocator(VariableId),
     CopyIn,
     CopyPrivate,
 }

@@ -87,7 +87,7 @@ impl<'a> Lowerer<'a> {
             let operand = self.operand(target);
             self.check_use(target, &operand);
             let place = self.view_of(operand, target.ty).place;
-            return self.store(place, value);
+            return self.store(place, self.regrouped(target, value));
         }
         let (value, target) = (self.data_view(value), self.data_view(target));
         self.assign_element(&target, value);

@@ -135,6 +135,11 @@ impl Names<'_> {
     fn clauses(&mut self, construct: &hir::openmp::Construct) {
         construct.sharing.iter().for_each(|sharing| self.variable(sharing.variable));
         construct.reductions.iter().for_each(|reduction| self.expr(&reduction.item));
+        for (parameter, value) in &construct.parameters {
+            if let hir::openmp::Parameter::Allocator(_) = parameter {
+                self.expr(value);
+            }
+        }
     }
 
     fn variable(&mut self, id: VariableId) {

@@ -14,6 +14,7 @@
 //! ```
 //!
 //! `NAME.c` beside a case is linked in, and `NAME.out` is its exact output. A folder named `parts` holds no cases.
+//! A case with `-fopenmp` also runs on libomp.
 //! A file with lines that end in `! expect-error` must be rejected, with a message for each of those lines.
 
 use std::fs::{self, File};
@@ -36,6 +37,10 @@ fn main() {
         if name.starts_with("errors") {
             trials.push(Trial::test(name, move || case.is_rejected()).with_ignored_flag(is_elsewhere));
             continue;
+        }
+        if case.words("flags").iter().any(|flag| flag == "-fopenmp") {
+            let (case, is_cross) = (case.with_header("flags: -fopenmp=libomp"), tested_target() != target::HOST.name);
+            trials.push(Trial::test(format!("{name} libomp"), move || case.runs("-O2")).with_ignored_flag(is_cross));
         }
         for level in ["-O0", "-O2"] {
             let case = case.clone();
@@ -119,6 +124,10 @@ fn finish(command: &mut Command, directory: &Path) -> Result<Finished, Failed> {
 }
 
 impl Case {
+    fn with_header(&self, header: &str) -> Case {
+        Case { text: format!("{}\n! {header}\n", self.text), ..self.clone() }
+    }
+
     fn headers(&self, key: &str) -> impl Iterator<Item = &str> {
         let start = format!("! {key}:");
         self.text.lines().filter_map(move |line| line.strip_prefix(&start))

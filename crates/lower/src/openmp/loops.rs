@@ -249,7 +249,11 @@ impl<'a> Lowerer<'a> {
             self.set_variable(control.variable, value.clone());
             self.function.counters.insert(control.variable, value);
         }
+        let outer = self.function.openmp.regrouped.len();
+        let reductions = construct.reductions.iter().filter(|_| construct.flags.contains(Flags::SIMD));
+        self.function.openmp.regrouped.extend(reductions.filter_map(|reduction| reduction.item.base_variable()));
         self.block(&construct.block);
+        self.function.openmp.regrouped.truncate(outer);
         construct.loops.iter().for_each(|control| drop(self.function.counters.remove(&control.variable)));
     }
 

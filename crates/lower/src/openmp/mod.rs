@@ -12,7 +12,7 @@ mod task;
 mod workshare;
 
 use hir::openmp::{Cancelled, Construct, Flags, Kind, Parameter};
-use ir::{Expr, Origin, Stmt};
+use ir::{Binary, Expr, Origin, Stmt};
 
 use crate::Lowerer;
 use crate::emit::int;
@@ -25,6 +25,8 @@ pub struct State {
     /// Where cancelling each kind of construct leads, and how many cleanup scopes are open there.
     exits: Vec<(Cancelled, ir::LabelId, usize)>,
     doacross: Option<loops::Nest>,
+    /// The reduction variables of the `simd` loops that are open.
+    regrouped: Vec<hir::VariableId>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -177,6 +179,17 @@ impl<'a> Lowerer<'a> {
         if let Some(&(_, label, depth)) = self.function.openmp.exits.iter().rfind(|exit| exit.0 == kind) {
             self.unwind_to(depth);
             self.emit(Stmt::Goto(label));
+        }
+    }
+
+    /// The value to assign to `target`. Each lane of a `simd` loop may keep its own part of a sum or a product.
+    pub fn regrouped(&self, target: &hir::Expr, value: Expr) -> Expr {
+        let is_reduced = target.base_variable().is_some_and(|id| self.function.openmp.regrouped.contains(&id));
+        match value {
+            _ if !is_reduced || !matches!(target.ty, hir::Type::Real(_)) => value,
+            Expr::Binary(Binary::Add, operands) => Expr::Binary(Binary::AddInAnyOrder, operands),
+            Expr::Binary(Binary::Multiply, operands) => Expr::Binary(Binary::MultiplyInAnyOrder, operands),
+            _ => value,
         }
     }
 

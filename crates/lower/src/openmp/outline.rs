@@ -139,13 +139,20 @@ impl<'a> Lowerer<'a> {
         let (mut free, mut private) = (FxHashSet::default(), FxHashSet::default());
         for_each_free_variable(self.program, &construct.block, &mut |id, _| _ = free.insert(id));
         for sharing in &construct.sharing {
-            let set = if sharing.attribute == Attribute::Private { &mut private } else { &mut free };
+            let is_allocated = construct.parameter(hir::openmp::Parameter::Allocator(sharing.variable)).is_some();
+            let set = if sharing.attribute == Attribute::Private && !is_allocated { &mut private } else { &mut free };
             set.insert(sharing.variable);
         }
         free.retain(|id| !private.contains(id));
         hir::visit::walk_block(&construct.block, &mut |stmt| match &stmt.kind {
             StmtKind::Block(locals, _) => locals.iter().for_each(|local| _ = named.remove(local)),
-            StmtKind::OpenMp(inner) => private.extend(inner.privatized().map(|sharing| sharing.variable)),
+            StmtKind::OpenMp(inner) => {
+                let is_plain = |id: &VariableId| inner.parameter(hir::openmp::Parameter::Allocator(*id)).is_none();
+                let (plain, allocated): (Vec<_>, Vec<_>) =
+                    inner.privatized().map(|sharing| sharing.variable).partition(is_plain);
+                private.extend(plain);
+                free.extend(allocated);
+            }
             _ => {}
         });
         let is_needed = |id: &VariableId| {

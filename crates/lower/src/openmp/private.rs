@@ -1,7 +1,7 @@
 //! Private copies: their first and last values, and reductions.
 
 use abi::openmp::{JOIN_REDUCTION, LEAVE_REDUCTION, REDUCTION_ORIGINAL};
-use hir::openmp::{Action, Attribute, Construct, Kind, Reducer, Reduction, Sharing};
+use hir::openmp::{Action, Attribute, Construct, Kind, Parameter, Reducer, Reduction, Sharing};
 use hir::{Attributes, VariableId, layout};
 use ir::array::Purpose;
 use ir::{Expr, Origin, Place};
@@ -14,6 +14,14 @@ use crate::view::{Operand, View, fits_register};
 /// A scalar that needs nothing of the original to be copied.
 pub fn is_number(object: &hir::Object) -> bool {
     fits_register(object.ty) && object.ty != hir::Type::Procedure && object.rank() == 0 && !object.is_indirect()
+}
+
+/// Where the storage of a private copy comes from.
+pub enum Home {
+    Scope,
+    /// It outlives the current scope.
+    Heap,
+    Allocator(Expr),
 }
 
 /// The variables whose last values are copied out, with their originals.
@@ -44,19 +52,24 @@ impl<'a> Lowerer<'a> {
         self.function.bindings[&id].clone()
     }
 
-    /// A new copy of a variable, which [`Self::end_copy`] ends. One `on_heap` outlives the current scope.
-    pub(super) fn private_copy(&mut self, id: VariableId, attribute: Attribute, on_heap: bool) -> Binding<'a> {
+    /// A new copy of a variable, which [`Self::end_copy`] ends.
+    pub(super) fn private_copy(&mut self, id: VariableId, attribute: Attribute, home: Home) -> Binding<'a> {
         let object = &self.program.variables[id].object;
-        if is_number(object) && !attribute.is_copied_in() && !object.has(Attributes::OPTIONAL) {
+        let is_fresh = is_number(object) && !attribute.is_copied_in() && !object.has(Attributes::OPTIONAL);
+        if is_fresh && matches!(home, Home::Scope) {
             return self.private_number(id).into();
         }
         let original = self.binding_of(id);
         let storage = |this: &mut Self, shape: &[Expr], size: Expr| {
-            let place = if on_heap {
-                let address = this.heap(Expr::product(shape) * size);
-                this.fresh_place(address)
-            } else {
-                this.buffer(shape, size, layout::object_alignment(this.program, object).max(8), Purpose::Variable)
+            let place = match home {
+                Home::Scope => {
+                    this.buffer(shape, size, layout::object_alignment(this.program, object).max(8), Purpose::Variable)
+                }
+                Home::Heap => {
+                    let address = this.heap(Expr::product(shape) * size);
+                    this.fresh_place(address)
+                }
+                Home::Allocator(allocator) => this.allocate_with(allocator, Expr::product(shape) * size),
             };
             this.private_place(id, place)
         };
@@ -203,7 +216,8 @@ impl<'a> Lowerer<'a> {
             if attribute.is_copied_out() {
                 originals.push((variable, self.binding_of(variable)));
             }
-            let copy = self.private_copy(variable, attribute, false);
+            let home = self.number(construct, Parameter::Allocator(variable)).map_or(Home::Scope, Home::Allocator);
+            let copy = self.private_copy(variable, attribute, home);
             copies.push((variable, copy.clone()));
             self.defer(move |this| this.end_copy(&copy, attribute));
         }

@@ -182,6 +182,19 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Storage from an OpenMP allocator, until the end of the current scope.
+    pub(super) fn allocate_with(&mut self, allocator: Expr, bytes: Expr) -> Place {
+        let bytes = self.hold(bytes.max(Expr::ONE));
+        let address = self.call_openmp("omp_alloc", [bytes.clone(), allocator.clone()], Some(Ty::Ptr));
+        self.require_memory(&address, bytes);
+        let place = self.fresh_place(address.clone());
+        self.defer(move |this| {
+            this.emit(Stmt::Transfer(address.clone()));
+            this.call_openmp("omp_free", [address.clone(), allocator.clone()], None);
+        });
+        place
+    }
+
     pub(super) fn barrier(&mut self) {
         self.signal("barrier", "barrier");
     }

@@ -4,7 +4,7 @@ use hir::openmp::{Attribute, Cancelled, Construct, Dependence, Flags, Parameter}
 use ir::{Expr, Origin};
 
 use super::loops::{Nest, ceiling};
-use super::private::{Originals, is_made_with_task, is_number};
+use super::private::{Home, Originals, is_made_with_task, is_number};
 use super::runtime::{Shape, TaskClauses};
 use crate::Lowerer;
 use crate::view::Operand;
@@ -56,7 +56,7 @@ impl<'a> Lowerer<'a> {
         let first = construct.sharing.iter().filter(|sharing| is_made_with_task(construct, sharing));
         let on_heap: Vec<_> = first.map(|sharing| sharing.variable).filter(is_on_heap).collect();
         let copies: Vec<_> =
-            on_heap.iter().map(|&id| (id, self.private_copy(id, Attribute::FirstPrivate, true))).collect();
+            on_heap.iter().map(|&id| (id, self.private_copy(id, Attribute::FirstPrivate, Home::Heap))).collect();
         let run = |this: &mut Self, values: Vec<Expr>| {
             on_heap.iter().for_each(|&id| this.own_heap_copy(id));
             if let Some(event) = construct.parameter(Parameter::Event).and_then(hir::Expr::base_variable) {

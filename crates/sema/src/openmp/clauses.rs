@@ -15,7 +15,7 @@ fn takes(leaf: Leaf, clause: &str) -> bool {
         Leaf::Teams => "if num_teams thread_limit default private firstprivate shared reduction",
         Leaf::Target => {
             "if device thread_limit private firstprivate in_reduction map is_device_ptr has_device_addr defaultmap \
-             nowait depend"
+             nowait depend uses_allocators"
         }
         Leaf::TargetData => "if device map use_device_ptr use_device_addr",
         Leaf::TargetEnterData | Leaf::TargetExitData => "if device map depend nowait",
@@ -53,7 +53,7 @@ fn takes(leaf: Leaf, clause: &str) -> bool {
         Leaf::Section | Leaf::Barrier | Leaf::Taskyield | Leaf::Nothing => "",
         Leaf::Threadprivate | Leaf::DeclareReduction => "",
     };
-    clauses.split(' ').any(|name| name == clause)
+    clauses.split(' ').any(|name| name == clause || name == "private" && clause == "allocate")
 }
 
 /// The words that a clause may hold. Those of a reduction are checked with its type.
@@ -85,7 +85,7 @@ fn words_of(clause: &str) -> Option<&'static str> {
 
 const REPEATABLE: &str = "private firstprivate lastprivate shared copyin copyprivate reduction in_reduction \
     task_reduction linear aligned nontemporal uniform depend doacross affinity map defaultmap to from enter link if \
-    is_device_ptr has_device_addr use_device_ptr use_device_addr";
+    is_device_ptr has_device_addr use_device_ptr use_device_addr allocate uses_allocators";
 
 #[rustfmt::skip]
 const EXCLUSIVE: &[(&str, &str)] = &[
@@ -277,6 +277,7 @@ impl<'a> Checker<'a> {
             }
             "shared" => self.privatize(frame, clause, Attribute::Shared)?,
             "copyin" | "copyprivate" => self.broadcast(frame, clause)?,
+            "allocate" => self.allocator(frame, clause)?,
             "map" => self.map(frame, clause)?,
             "is_device_ptr" | "has_device_addr" => self.share(frame, clause, "it is already on the device")?,
             _ => {
@@ -287,6 +288,22 @@ impl<'a> Checker<'a> {
                     bail!(self, alignment.span, "an alignment must be positive");
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Without an allocator, the clause asks for what a private copy gets anyway.
+    fn allocator(&mut self, frame: &mut Frame, clause: &'a Clause) -> Checked<()> {
+        let allocator = clause.step.as_ref().map(|allocator| self.scalar_integer(allocator)).transpose()?;
+        for item in self.clause_items(clause)? {
+            let hir::ExprKind::Variable(variable) = item.kind else {
+                bail!(self, item.span, "only a whole variable can stand in `allocate`")
+            };
+            let Some(allocator) = allocator.clone() else { continue };
+            if self.object(variable).is_allocatable() || matches!(frame.leaf, Leaf::Task | Leaf::Taskloop) {
+                bail!(self, item.span, "an allocator for an allocatable variable, or in a task, is not implemented");
+            }
+            frame.construct.parameters.push((Parameter::Allocator(variable), allocator));
         }
         Ok(())
     }

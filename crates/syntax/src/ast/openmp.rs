@@ -78,7 +78,7 @@ pub struct Clause {
     /// Keywords, modifiers and operators, in the order written.
     pub words: Vec<Ident>,
     pub list: List,
-    /// The step of `linear`, or the alignment of `aligned`.
+    /// The step of `linear`, the alignment of `aligned`, or the allocator of `allocate`.
     pub step: Option<Expr>,
 }
 

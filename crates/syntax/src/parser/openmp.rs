@@ -38,7 +38,7 @@ const CLAUSES: &[(Form, &[&str])] = &[
         "task_reduction", "if", "num_threads", "num_teams", "thread_limit", "collapse", "safelen", "simdlen", "final",
         "priority", "grainsize", "num_tasks", "filter", "hint", "depend", "doacross", "detach", "affinity", "map",
         "device", "to", "from", "enter", "link", "is_device_ptr", "has_device_addr", "use_device_ptr",
-        "use_device_addr", "nontemporal", "uniform", "inclusive", "exclusive",
+        "use_device_addr", "nontemporal", "uniform", "inclusive", "exclusive", "allocate", "uses_allocators",
     ]),
     (Form::Optional, &["ordered"]),
     (Form::Stepped, &["linear", "aligned"]),
@@ -198,6 +198,11 @@ impl Parser<'_> {
     }
 
     fn clause_arguments(&mut self, form: Form, clause: &mut Clause) -> Parse<()> {
+        if clause.name.name == "allocate" && self.find_outer(self.position, |at| self.text[at] == b':').is_some() {
+            let is_named = self.keyword_before("allocator", "(");
+            clause.step = Some(if is_named { self.parenthesized(Self::expression)? } else { self.expression()? });
+            self.expect(":")?;
+        }
         if form != Form::Stepped && self.find_outer(self.position, |at| self.text[at] == b':').is_some() {
             while !self.eat(":") {
                 clause.words.push(self.word()?);

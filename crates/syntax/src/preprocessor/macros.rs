@@ -186,6 +186,12 @@ impl Input<'_> {
         loop {
             let byte = self.next().ok_or_else(|| format!("the arguments of the macro `{name}` have no `)`"))?;
             match byte {
+                // A continued literal goes on after the `&` of the next line.
+                b'\n' if quotes.open.is_some() && current.trim_ascii_end().ends_with(b"&") => {
+                    current.truncate(current.trim_ascii_end().len() - 1);
+                    self.eat(b'&');
+                    continue;
+                }
                 _ if quotes.step(byte) => {}
                 b')' if depth == 0 => break,
                 b',' if depth == 0 => {

@@ -67,6 +67,7 @@ struct Walker<'p> {
     program: &'p Program,
     bodies: &'p FxHashMap<&'p str, &'p Body>,
     context: Context,
+    is_main: bool,
     team: Option<Team>,
     accesses: Vec<Access>,
     /// The variables that have storage of their own here, each with a number. Static storage is copy 0.
@@ -98,6 +99,7 @@ impl<'p> Walker<'p> {
             program,
             bodies,
             context,
+            is_main: program.procedures[body.entries[0].procedure].kind == hir::ProcedureKind::Main,
             team: None,
             accesses,
             copies,

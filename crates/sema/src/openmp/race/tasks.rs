@@ -92,7 +92,8 @@ impl<'p> Walker<'p> {
     }
 
     pub(super) fn check_against_tasks(&mut self, later: &Access) {
-        if !self.tasks.iter().any(|task| task.is_running) {
+        // Outside a parallel region, a main program has one thread.
+        if self.is_main && self.team.is_none() || !self.tasks.iter().any(|task| task.is_running) {
             return;
         }
         let lineage =
