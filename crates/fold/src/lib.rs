@@ -74,12 +74,6 @@ pub fn fold_deep(
     Ok(expr)
 }
 
-/// The value of decimal digits, with an optional sign.
-pub fn integer_literal(text: &str, kind: Kind) -> Result<Value, String> {
-    let value = text.parse().ok().filter(|&value| model::wrap(value, kind) == value);
-    value.map(Value::Integer).ok_or_else(|| format!("{text} is too large for INTEGER({kind})"))
-}
-
 /// The correctly rounded value of a real literal, whose exponent letter may be `e`, `d` or `q`.
 pub fn real_literal(text: &str, kind: Kind) -> Result<Value, String> {
     let value = Real::parse(&text.replace(['d', 'D', 'q', 'Q'], "e"), kind).filter(|value| value.is_finite());

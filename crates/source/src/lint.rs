@@ -51,7 +51,6 @@ lints! {
     LEGACY_EXTENSION "legacy-extension" Default "An old extension that no standard allows.";
     LINE_TRUNCATION "line-truncation" All "Text beyond the last column of a line is ignored.";
     LITERAL_PRECISION "literal-precision" Extra "A default real constant loses digits that its context would keep.";
-    OBSOLESCENT "obsolescent" Default "A feature that the selected standard calls obsolescent.";
     OPENMP_RACE "openmp-race" Default "An OpenMP construct has a data race, or reads a private copy that is not set.";
     OUT_OF_BOUNDS "array-bounds" Default "A constant subscript lies outside the bounds of its array.";
     OVERFLOW "overflow" Default "A constant expression overflows its kind.";

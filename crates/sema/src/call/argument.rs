@@ -143,6 +143,7 @@ impl<'a> Checker<'a> {
         }
         if let (Some(wanted), ExprKind::Procedure(passed)) = (self.object(dummy).interface, &value.kind) {
             self.note_passed_external(wanted, *passed, value.span);
+            self.settle_external(wanted, *passed, value.span)?;
         }
         let is_elemental = self.program.procedures[procedure].is_elemental;
         match self.argument_fault(dummy, &value, is_elemental).or_else(|| self.attribute_fault(dummy, &value)) {
@@ -239,5 +240,22 @@ impl<'a> Checker<'a> {
             }
             argument => Ok(argument),
         }
+    }
+
+    /// F2018 15.5.2.9: being passed for a function, or for a subroutine, makes a bare external one.
+    fn settle_external(&mut self, wanted: ProcedureId, passed: ProcedureId, span: Span) -> Checked<()> {
+        let (interface, external) = (&self.program.procedures[wanted], &self.program.procedures[passed]);
+        if interface.dummies.is_none() || external.dummies.is_some() || external.result.is_some() {
+            return Ok(());
+        }
+        let ident = syntax::ast::Ident { name: external.name.as_str().into(), span };
+        match interface.result {
+            None => self.externals.note_subroutine(passed),
+            Some(_) if self.externals.is_subroutine(passed) => {
+                bail!(self, span, "`{}` is a subroutine, and a function is needed", ident.name)
+            }
+            Some(_) => drop(self.implicit_type(&ident)?),
+        }
+        Ok(())
     }
 }

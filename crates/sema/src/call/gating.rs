@@ -66,6 +66,9 @@ impl Checker<'_> {
             ("c_funloc", _) if !self.program.procedures[self.interface_of(first)?].is_bind_c => {
                 (Standard::F2018, "a procedure that is not BIND(C)")
             }
+            ("date_and_time", _) if arguments.iter().any(|argument| argument.value.ty == Type::Integer(1)) => {
+                (Standard::Gnu, "values of one byte")
+            }
             ("system_clock", _) if self.options.standard == Standard::F2023 && arguments.iter().any(is_narrow) => {
                 (Standard::Gnu, "a small integer")
             }

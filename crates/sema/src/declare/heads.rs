@@ -131,9 +131,9 @@ impl Checker<'_> {
         else {
             return;
         };
-        let own = self.scopes[self.scope].names.get(&ident.name).and_then(|meaning| meaning.symbol);
+        let own = self.find_in(self.scope, &ident.name).symbol;
         if own.is_some_and(|symbol| self.symbols[symbol].scope != self.scope)
-            && !matches!(unit.kind, UnitKind::Subroutine(_))
+            && self.find_in(self.scope, &ident.name).generic.is_none()
         {
             self.error(
                 ident.span,

@@ -309,9 +309,8 @@ impl<'a> Checker<'a> {
             } else if let Ok(Some(label)) = self.binding_label(bind, &name) {
                 let is_claimed =
                     label == name && kind == ProcedureKind::External && !self.options.standard.allows(Standard::F2008);
-                if self.current().kind == ScopeKind::Subprogram && !is_claimed {
-                    self.claim_global(&label, Global::Procedure, span);
-                } else if matches!(self.globals.get(&label), Some((Global::Variable | Global::Common, _))) {
+                let names_data = matches!(self.globals.get(&label), Some((Global::Variable | Global::Common, _)));
+                if self.current().kind == ScopeKind::Subprogram && !is_claimed || names_data {
                     self.claim_global(&label, Global::Procedure, span);
                 }
                 self.program.procedures[procedure].link_name = label;

@@ -163,6 +163,19 @@ impl<'a> Checker<'a> {
                 Err(reported) => self.current().hole = Some(reported),
             }
         }
+        for (index, &(statement, module)) in
+            found.iter().enumerate().filter(|(_, (statement, _))| statement.intrinsic.is_some())
+        {
+            if found[..index]
+                .iter()
+                .any(|&(earlier, other)| earlier.module.name == statement.module.name && other != module)
+            {
+                self.error(
+                    statement.module.span,
+                    "a scope cannot use both an intrinsic module and another of the same name",
+                );
+            }
+        }
         for &(_, module) in found.iter().filter(|(statement, _)| !statement.only) {
             let items = found.iter().filter(|(_, other)| *other == module).flat_map(|(statement, _)| &statement.items);
             let renamed =
