@@ -247,7 +247,11 @@ impl<'a> Lowerer<'a> {
         id
     }
 
-    pub fn emit_call(&mut self, callee: Expr, arguments: Vec<Argument>, result: Option<Ty>, reach: Reach) -> Expr {
+    pub fn emit_call(&mut self, callee: Expr, mut arguments: Vec<Argument>, result: Option<Ty>, reach: Reach) -> Expr {
+        if self.options.openmp.is_some() && reach == Reach::Anything {
+            // The callee may make a task that outlives it.
+            arguments.iter_mut().for_each(|argument| argument.may_escape |= argument.may_be_written);
+        }
         let result = result.map(|ty| self.new_value(ty));
         self.emit(Stmt::Call(Box::new(ir::Call { callee, arguments, result, reach })));
         result.map_or(Expr::ZERO, Expr::Value)

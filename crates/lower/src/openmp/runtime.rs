@@ -55,7 +55,12 @@ impl Lowerer<'_> {
     fn call_openmp(&mut self, name: &str, arguments: impl IntoIterator<Item = Expr>, result: Option<Ty>) -> Expr {
         let callee = Expr::Function(self.declare(name, None));
         let arguments = arguments.into_iter().map(|value| Argument { may_escape: true, ..Argument::new(value) });
-        self.emit_call(callee, arguments.collect(), result, Reach::Anything)
+        let result = self.emit_call(callee, arguments.collect(), result, Reach::Anything);
+        if ["wait", "barrier", "taskgroup"].iter().any(|part| name.contains(part)) {
+            // A task that a callee made may have written to what that callee was passed.
+            self.emit(Stmt::Transfer(Expr::NULL));
+        }
+        result
     }
 
     fn gomp(&mut self, name: &str, arguments: impl IntoIterator<Item = Expr>) {

@@ -13,7 +13,7 @@ use crate::checker::{Checked, Checker};
 /// Whether `inner` is barred from a region of `outer` with no `parallel` between them.
 fn is_barred_closely(inner: Leaf, outer: Leaf) -> bool {
     use Leaf::*;
-    let is_partial = matches!(outer, Do | Sections | Single | Workshare | Scope | Loop | Task | Taskloop);
+    let is_partial = matches!(outer, Do | Sections | Single | Workshare | Loop | Task | Taskloop);
     match inner {
         Do | Sections | Single | Workshare | Scope | Barrier => {
             is_partial || matches!(outer, Critical | Ordered | Masked)

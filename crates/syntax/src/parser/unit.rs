@@ -21,7 +21,7 @@ impl Parser<'_> {
         let mut units: Vec<Unit> = Vec::new();
         let mut main: Option<Span> = None;
         while !self.at_end_of_file() {
-            if self.at_directive() {
+            if self.at_directive() && !self.at_openmp() {
                 self.finish(Self::directive);
                 continue;
             }
