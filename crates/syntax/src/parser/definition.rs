@@ -68,7 +68,9 @@ impl Parser<'_> {
     ) {
         while self.pending_closer().is_none() {
             match &mut definition {
-                Some(definition) if !self.at_directive() => _ = self.finish(|parser| rule(parser, definition)),
+                Some(definition) if !self.at_directive() || self.at_openmp() => {
+                    _ = self.finish(|parser| rule(parser, definition))
+                }
                 _ => self.next_statement(),
             }
         }
@@ -260,7 +262,7 @@ impl Parser<'_> {
         let mut interface =
             Interface { is_abstract, spec: header.flatten(), bodies: Vec::new(), procedures: Vec::new() };
         loop {
-            if self.at_directive() {
+            if self.at_directive() && !self.at_openmp() {
                 self.next_statement();
             } else if let Some(since) =
                 self.keyword_of(&[("module procedure", Standard::F90), ("procedure", Standard::F2003)])

@@ -221,7 +221,7 @@ impl Parser<'_> {
         let mut units = Vec::new();
         let mut is_lost = false;
         loop {
-            if self.at_directive() {
+            if self.at_directive() && !self.at_openmp() {
                 self.next_statement();
             } else if let Some(unit) = self.subprogram() {
                 units.push(unit);
