@@ -30,6 +30,7 @@ mod debug;
 mod debug_types;
 mod expr;
 mod function;
+mod interleaving;
 mod llvm;
 mod math;
 mod memory;
