@@ -76,3 +76,10 @@ fn a_stack_overflow_is_called_one() {
     let report = Folder::with(&[("p.f90", text)]).fail(139, "ulimit -s 1024; oxfort run p.f90");
     assert!(report.contains("stack overflow") && report.contains("#3  deep"), "{report}");
 }
+
+#[test]
+fn a_crash_with_a_broken_heap_still_dies_of_its_own_signal() {
+    let text = "integer(8), allocatable :: a(:)\ninteger, pointer :: p => null()\nallocate(a(4))\n\
+        do i = 1, 2000\na(i) = -1\nend do\np = 1\nend\n";
+    assert!(Folder::with(&[("p.f90", text)]).fail(139, "oxfort run p.f90").contains("SIGSEGV"));
+}

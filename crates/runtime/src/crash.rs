@@ -2,7 +2,7 @@
 
 use std::backtrace::Backtrace;
 use std::ffi::{c_int, c_void};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering};
 
 use crate::io;
 
@@ -16,12 +16,15 @@ const CRASHES: [(c_int, &str); 5] = [
 
 const MOST_FRAMES: usize = 40;
 /// A backtrace needs the heap, which may be what broke. It is given up after this long.
-const BACKTRACE_SECONDS: u32 = 10;
+const BACKTRACE_SECONDS: u32 = 5;
 /// How far past the stack's limit a fault may lie and still count as its overflow.
 const OVERFLOW_MARGIN: usize = 1 << 20;
 
 /// An address near the start of the main thread's stack.
 static STACK_TOP: AtomicUsize = AtomicUsize::new(0);
+
+/// The signal of the crash that is being reported.
+static CAUSE: AtomicI32 = AtomicI32::new(0);
 
 /// The handler has a stack of its own, so that it can run after an overflow.
 pub unsafe fn install_handlers() {
@@ -52,11 +55,21 @@ unsafe extern "C" fn crash(signal: c_int, details: *const libc::siginfo_t, _: *c
     if signal == libc::SIGSEGV && is_past_stack((*details).si_addr() as usize) {
         say("This is a stack overflow: look for endless recursion, or raise the limit with `ulimit -s`.\n");
     }
-    libc::signal(libc::SIGALRM, libc::SIG_DFL);
+    CAUSE.store(signal, Ordering::Relaxed);
+    for later in CRASHES.map(|(number, _)| number).into_iter().chain([libc::SIGALRM]) {
+        libc::signal(later, die as *const () as usize);
+    }
     libc::alarm(BACKTRACE_SECONDS);
     say("\nBacktrace for this error:\n");
     print_backtrace();
-    libc::raise(signal);
+    die(signal);
+}
+
+/// Dies of the first signal, whatever went wrong while it was reported.
+unsafe extern "C" fn die(_: c_int) {
+    let cause = CAUSE.load(Ordering::Relaxed);
+    libc::signal(cause, libc::SIG_DFL);
+    libc::raise(cause);
 }
 
 unsafe fn is_past_stack(address: usize) -> bool {
