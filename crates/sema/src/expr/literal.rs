@@ -29,7 +29,8 @@ impl<'a> Checker<'a> {
         match digits.parse::<u128>() {
             Ok(magnitude) if magnitude <= limit || !self.options.range_check => {
                 let value = if is_negated { magnitude.wrapping_neg() } else { magnitude } as i128;
-                Ok(constant(Value::Integer(value << (128 - bits) >> (128 - bits)), ty, span))
+                // As in gfortran, a value out of range stays whole, so that a wider variable gets all of it.
+                Ok(constant(Value::Integer(value), ty, span))
             }
             _ => {
                 let diagnostic = Diagnostic::error(span, format!("{digits} is too large for {}", self.describe(ty)));
