@@ -18,7 +18,7 @@ use call::Call;
 use hir::{Expr, Kind, Program, StmtKind, TypeId};
 pub use row::Row;
 use source::{Diagnostic, Span};
-pub use table::{lookup, of_module};
+pub use table::{all, lookup, of_module};
 
 /// The default kinds, which flags can change.
 #[derive(Clone, Copy, Debug)]

@@ -176,6 +176,28 @@ impl Row {
         table::forms(self.name).iter().any(|form| form.class.is_subroutine())
     }
 
+    /// Whether a subroutine of this name may define the argument at `position`, or with `keyword`.
+    pub fn may_define(&self, position: usize, keyword: Option<&str>) -> bool {
+        let mut dummies = table::forms(self.name).iter().flat_map(|form| form.dummies.iter().enumerate());
+        dummies.any(|(index, dummy)| dummy.is_output && keyword.map_or(index == position, |name| name == dummy.name))
+    }
+
+    /// How each form is called, as in `size(array, [dim], [kind])`.
+    pub fn synopses(&self) -> Vec<String> {
+        let word = |dummy: &Dummy| match (dummy.repeats, dummy.is_optional) {
+            (true, _) => "...".to_owned(),
+            (false, true) => format!("[{}]", dummy.name),
+            (false, false) => dummy.name.to_owned(),
+        };
+        let synopsis = |form: &Row| {
+            let verb = if form.class.is_subroutine() { "call " } else { "" };
+            format!("{verb}{}({})", form.name, form.dummies.iter().map(word).collect::<Vec<_>>().join(", "))
+        };
+        let mut synopses: Vec<String> = table::forms(self.name).iter().map(synopsis).collect();
+        synopses.dedup();
+        synopses
+    }
+
     pub fn reads_teams(&self) -> bool {
         matches!(self.name, "team_number" | "get_team")
     }

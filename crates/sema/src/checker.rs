@@ -10,6 +10,7 @@ use typed_arena::Arena;
 use crate::call::Externals;
 use crate::declare::{Globals, PendingType, Template, TemplateId};
 use crate::modules::Modules;
+use crate::references::Recorder;
 use crate::scope::{Scope, ScopeId, ScopeKind};
 use crate::stmt::BodyState;
 use crate::symbol::{Generic, GenericId, Symbol, SymbolId, VariableInfo};
@@ -53,11 +54,13 @@ pub struct Checker<'a> {
     pub body: BodyState,
     /// An initial value is being checked.
     pub needs_constant: bool,
+    pub recorder: Option<Box<Recorder<'a>>>,
 
     diagnostics: Vec<Diagnostic>,
     /// A type specification is evaluated for each name that it declares, but its faults are told once.
     told: FxHashSet<(Span, String)>,
     first_error: Option<Reported>,
+    is_quiet: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -97,9 +100,11 @@ impl<'a> Checker<'a> {
             scope,
             body: BodyState::default(),
             needs_constant: false,
+            recorder: None,
             diagnostics: Vec::new(),
             told: FxHashSet::default(),
             first_error: None,
+            is_quiet: false,
         }
     }
 
@@ -124,8 +129,16 @@ impl<'a> Checker<'a> {
         *self.first_error.insert(Reported(()))
     }
 
+    /// Does work whose faults are not the user's business, or have been reported already.
+    pub fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (std::mem::replace(&mut self.is_quiet, true), self.first_error);
+        let result = work(self);
+        (self.is_quiet, self.first_error) = outer;
+        result
+    }
+
     fn tell(&mut self, diagnostic: Diagnostic) {
-        if self.told.insert((diagnostic.span, diagnostic.message.clone())) {
+        if !self.is_quiet && self.told.insert((diagnostic.span, diagnostic.message.clone())) {
             self.diagnostics.push(diagnostic);
         }
     }
@@ -151,7 +164,7 @@ impl<'a> Checker<'a> {
 
     /// After many messages nobody reads suggestions, and each costs a search of every name.
     pub fn is_past_helping(&self) -> bool {
-        self.diagnostics.len() > 50
+        self.is_quiet || self.diagnostics.len() > 50
     }
 
     pub fn error_count(&self) -> usize {

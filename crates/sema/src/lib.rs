@@ -26,6 +26,7 @@ mod lints;
 mod modules;
 mod openmp;
 mod options;
+pub mod references;
 mod relocate;
 mod scope;
 mod stmt;
@@ -58,4 +59,22 @@ pub fn check(file: &ast::File, options: &Options, modules: &dyn ModuleSource) ->
     let mut checker = checker::Checker::new(options, modules, &definitions);
     checker.check_file(file);
     checker.finish()
+}
+
+/// As [`check`], and also says what every name means. Module files are written even if there are errors, and hold what
+/// could be understood.
+pub fn analyze(
+    file: &ast::File,
+    options: &Options,
+    modules: &dyn ModuleSource,
+    interfaces: &dyn references::InterfaceSource,
+    sources: &source::SourceMap,
+) -> (Outcome, references::References) {
+    let definitions = typed_arena::Arena::new();
+    let mut checker = checker::Checker::new(options, modules, &definitions);
+    checker.recorder = Some(Box::new(references::Recorder::new(interfaces)));
+    checker.check_file(file);
+    let references = checker.references(sources);
+    let module_files = std::mem::take(&mut checker.modules.written);
+    (Outcome { module_files, ..checker.finish() }, references)
 }

@@ -280,6 +280,10 @@ impl<'a> Checker<'a> {
 
     /// The current scope's own symbol for a name that a declaration mentions.
     pub fn declare(&mut self, ident: &Ident) -> Checked<SymbolId> {
+        self.own_symbol(ident).inspect(|&symbol| self.note_declared(symbol, ident.span))
+    }
+
+    fn own_symbol(&mut self, ident: &Ident) -> Checked<SymbolId> {
         match self.find_in(self.scope, &ident.name).symbol {
             None => Ok(self.add_symbol(&ident.name, ident.span, State::Collected)),
             Some(symbol) if self.symbols[symbol].scope == self.scope => {

@@ -185,6 +185,19 @@ impl SourceMap {
         self.source_line(span).map(|line| line.location).unwrap_or_default()
     }
 
+    /// Every file, with the offset of its first byte, its path and its bytes.
+    pub fn files(&self) -> impl Iterator<Item = (u32, &str, &Arc<Vec<u8>>)> {
+        self.buffers.iter().filter_map(|buffer| match &buffer.provenance {
+            Provenance::File(file) => Some((buffer.base, file.path.as_str(), &buffer.bytes)),
+            Provenance::Derived(_) => None,
+        })
+    }
+
+    /// The offset, inside one of the [`files`](Self::files), of the byte that this one was made from.
+    pub fn origin(&self, offset: u32) -> Option<u32> {
+        self.resolve(offset).map(|(index, local)| self.buffers[index].base + local)
+    }
+
     fn buffer_at(&self, offset: u32) -> Option<usize> {
         self.buffers.partition_point(|buffer| buffer.base <= offset).checked_sub(1)
     }

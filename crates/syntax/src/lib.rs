@@ -8,6 +8,7 @@
 //! symbols and does no I/O. Nesting is limited, but a long sum is a tree as deep as the sum is long.
 
 pub mod ast;
+mod marks;
 mod normalize;
 mod options;
 mod parser;
@@ -16,6 +17,7 @@ mod session;
 
 use std::path::{Path, PathBuf};
 
+pub use marks::Mark;
 pub use options::{FileReader, Form, MacroOption, Options, PreprocessMode};
 use session::Session;
 use source::{Diagnostic, SourceMap};
@@ -25,6 +27,7 @@ pub struct Parsed {
     pub diagnostics: Vec<Diagnostic>,
     /// Every file read for `#include` or INCLUDE, once each.
     pub included: Vec<PathBuf>,
+    pub marks: Vec<Mark>,
 }
 
 pub struct Preprocessed {
@@ -49,8 +52,8 @@ pub fn parse(
         (text.base, text.bytes) = session.sources.add_derived(expanded);
     }
     let statements = normalize::run(&mut session, &text);
-    let file = parser::run(&statements, options, &mut session.diagnostics);
-    Parsed { file, diagnostics: session.diagnostics, included: session.included }
+    let file = parser::run(&statements, options, &mut session.diagnostics, &mut session.marks);
+    Parsed { file, diagnostics: session.diagnostics, included: session.included, marks: session.marks }
 }
 
 /// Runs only the preprocessor.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use source::{Diagnostic, SourceMap, Span};
 
-use crate::{FileReader, Options};
+use crate::{FileReader, Mark, Options};
 
 const INCLUDE_DEPTH_LIMIT: usize = 200;
 
@@ -24,6 +24,7 @@ pub(crate) struct Session<'a> {
     pub sources: &'a mut SourceMap,
     pub diagnostics: Vec<Diagnostic>,
     pub included: Vec<PathBuf>,
+    pub marks: Vec<Mark>,
     reader: &'a dyn FileReader,
     /// The directories of the files whose include lines are being followed, outermost first.
     including: Vec<PathBuf>,
@@ -33,7 +34,8 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(options: &'a Options, reader: &'a dyn FileReader, sources: &'a mut SourceMap) -> Session<'a> {
-        Session { options, sources, diagnostics: vec![], included: vec![], reader, including: vec![], too_deep: false }
+        let (diagnostics, included, marks, including) = Default::default();
+        Session { options, sources, diagnostics, included, marks, reader, including, too_deep: false }
     }
 
     pub fn error(&mut self, span: Span, message: impl Into<String>) {
@@ -77,6 +79,7 @@ impl<'a> Session<'a> {
         if !self.included.contains(&path) {
             self.included.push(path.clone());
         }
+        self.marks.push(Mark::Includes(span, path.clone()));
         self.including.push(beside);
         Some(self.open(path, bytes))
     }

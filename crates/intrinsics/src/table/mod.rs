@@ -37,6 +37,11 @@ pub fn lookup(name: &str) -> Option<&'static Row> {
     INDEX.get(name).filter(|(_, is_global)| *is_global).map(|(forms, _)| &forms[0])
 }
 
+/// Every intrinsic that is known without a USE statement.
+pub fn all() -> impl Iterator<Item = &'static Row> {
+    GLOBAL.iter().flat_map(|rows| by_name(rows)).map(|forms| &forms[0])
+}
+
 /// The procedures of an intrinsic module, without those of the modules that it uses.
 pub fn of_module(module: &str) -> impl Iterator<Item = &'static Row> + use<> {
     let rows = MODULES.iter().find(|(name, _)| *name == module).map_or(&[][..], |(_, rows)| rows);

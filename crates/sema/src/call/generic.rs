@@ -150,6 +150,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn generic_function(&mut self, ident: &Ident, arguments: &'a [ast::Argument], span: Span) -> Checked<Expr> {
+        self.note_generic(ident);
         let actuals = self.actuals(arguments)?;
         let found = self.search_generics(&ident.name, &actuals, true, ident.span);
         let homonym = self.lookup_symbol(&ident.name).map(|symbol| self.resolve(symbol));
@@ -167,6 +168,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn generic_subroutine(&mut self, ident: &Ident, actuals: &[Actual], span: Span) -> Checked<Target> {
+        self.note_generic(ident);
         let found = self.search_generics(&ident.name, actuals, false, ident.span).map(|(_, target)| target);
         found
             .or_else(|| self.extended_intrinsic(ident, false).map(Target::Intrinsic))
@@ -247,6 +249,7 @@ impl<'a> Checker<'a> {
             };
             slot
         };
+        self.note_slot(&actuals[0], slot, ident.span);
         let pass = self.type_info[ty].slots[slot].pass;
         self.call_slot(slot, 0, actuals, pass, span)
     }
@@ -292,7 +295,10 @@ impl<'a> Checker<'a> {
         } else {
             self.search_generics(key, &actuals, is_function, span)
         };
-        let call = match (bound, free.filter(|(fit, _)| bound.is_none_or(|(bound, ..)| *fit < bound))) {
+        let free = free.filter(|(fit, _)| bound.is_none_or(|(bound, ..)| *fit < bound));
+        let binding = bound.map(|(_, position, slot)| (position, slot));
+        self.note_operation(key, &actuals, binding, free.as_ref().map(|(_, target)| target), span);
+        let call = match (bound, free) {
             (_, Some((_, Target::Direct(procedure)))) => self.call(Callee::Direct, procedure, actuals, None, span),
             (_, Some((_, Target::Indirect(pointer)))) => {
                 let (callee, interface) = self.indirect(pointer);

@@ -196,6 +196,7 @@ impl<'a> Checker<'a> {
         let mut arguments = self.intrinsic_arguments(actuals)?;
         self.check_intrinsic_arguments(row, &arguments)?;
         arguments.iter().for_each(|argument| self.may_set(&argument.value));
+        self.note_intrinsic_outputs(row, &arguments);
         match (row.name, &mut arguments[..]) {
             ("random_number", [harvest]) if is_unsigned(&harvest.value) => {
                 self.check_definable(&harvest.value, false)?;

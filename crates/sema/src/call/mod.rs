@@ -122,6 +122,7 @@ impl<'a> Checker<'a> {
         actuals: Vec<Actual<'a>>,
         span: Span,
     ) -> Checked<Expr> {
+        self.note_target(&target, ident.span);
         let (callee, interface) = match target {
             Target::Intrinsic(row) => return self.intrinsic_function(row, actuals, span),
             Target::Direct(procedure) => (Callee::Direct, procedure),
@@ -169,6 +170,7 @@ impl<'a> Checker<'a> {
                     Some(_) => self.generic_subroutine(&ident, &actuals, span)?,
                     None => self.procedure_named(&ident, meaning.symbol, false)?,
                 };
+                self.note_target(&target, ident.span);
                 let (callee, interface) = match target {
                     Target::Intrinsic(row) => return self.intrinsic_subroutine(row, actuals, span),
                     Target::Direct(procedure) => (Callee::Direct, procedure),
@@ -201,6 +203,7 @@ impl<'a> Checker<'a> {
         mut actuals: Vec<Actual<'a>>,
         span: Span,
     ) -> Checked<Call> {
+        self.note_member_call(ident.span);
         let pointer = match member {
             Member::Binding(object) => return self.call_binding(object, ident, actuals, span),
             Member::Data(pointer) => pointer,
@@ -233,6 +236,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Call> {
         self.resolve_interface(interface);
+        self.note_keywords(interface, &actuals);
         self.check_callable(interface, span)?;
         let procedure = &self.program.procedures[interface];
         if callee == Callee::Direct && procedure.kind == ProcedureKind::Abstract {
@@ -259,6 +263,7 @@ impl<'a> Checker<'a> {
         if self.options.lints {
             self.note_arguments(&call);
         }
+        self.note_passing(&call);
         self.note_recursion(&call, span);
         self.note_external_call(&call, span);
         Ok(call)

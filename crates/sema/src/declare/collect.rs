@@ -86,6 +86,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn collect_declarations(&mut self, block: &'a ast::Block) {
+        self.note_declarations(block);
         for stmt in block {
             match &stmt.kind {
                 StmtKind::Declaration(declaration) => drop(self.collect(declaration, stmt.span)),
@@ -211,6 +212,7 @@ impl<'a> Checker<'a> {
         if self.symbols[symbol].scope == self.scope {
             return false;
         }
+        self.note_declared(symbol, entity.name.span);
         match (attribute, self.resolve(symbol)) {
             (Attribute::Volatile | Attribute::Asynchronous, Entity::Variable(variable)) => {
                 self.program.variables[variable].object.attributes |= Declared::of_entity(statement, entity).attributes;

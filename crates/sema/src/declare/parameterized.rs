@@ -107,7 +107,9 @@ impl<'a> Checker<'a> {
     ) -> Checked<Object> {
         let parameters = self.parameters(template)?;
         let mut given = vec![None; parameters.len()];
+        let mut keywords = Vec::new();
         for (position, argument) in arguments.into_iter().enumerate() {
+            keywords.extend(&argument.keyword);
             let named = |keyword: &Ident| parameters.iter().position(|parameter| parameter.ident.name == keyword.name);
             match argument.keyword.as_ref().map_or(Some(position), named).and_then(|index| given.get_mut(index)) {
                 Some(place @ None) => *place = Some(argument),
@@ -136,7 +138,9 @@ impl<'a> Checker<'a> {
             }
             self.bind_parameter(parameter, kind, &mut bound)?;
         }
-        Ok(Object { lengths, ..Object::scalar(Type::Derived(self.instantiate(template, &kinds)?)) })
+        let ty = self.instantiate(template, &kinds)?;
+        keywords.into_iter().for_each(|keyword| self.note_member(ty, keyword));
+        Ok(Object { lengths, ..Object::scalar(Type::Derived(ty)) })
     }
 
     /// The type for these kind values, which may go on with those of an extension.

@@ -38,6 +38,7 @@ impl<'a> Checker<'a> {
     /// The entity that a reference at `span` means.
     pub fn entity(&mut self, symbol: SymbolId, span: Span) -> Checked<Entity> {
         self.symbols[symbol].is_used = true;
+        self.note_use(symbol, span);
         self.warn_if_deprecated(symbol, span);
         match self.resolve(symbol) {
             Entity::Error(reported) => Err(reported),

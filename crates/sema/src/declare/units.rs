@@ -232,9 +232,11 @@ impl<'a> Checker<'a> {
             if !self.symbols[symbol].declared.flags.contains(role) {
                 self.error(ident.span, format!("`{}` cannot be both a dummy argument and a result", ident.name));
             }
+            self.note_declared(symbol, ident.span);
             return variable;
         }
         let symbol = self.add_symbol(&ident.name, ident.span, State::Collected);
+        self.note_declared(symbol, ident.span);
         let object = Object { attributes: Attributes::NO_ARG_CHECK, ..Object::scalar(Type::Assumed) };
         let storage = if role == Flags::DUMMY { Storage::Dummy } else { Storage::Result };
         let variable = self.new_variable(&ident.name, ident.span, object, storage);

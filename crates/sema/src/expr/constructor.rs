@@ -237,6 +237,7 @@ impl<'a> Checker<'a> {
         for actual in actuals {
             let path = match actual.keyword {
                 Some(keyword) => {
+                    self.note_member(ty, keyword);
                     self.find_component(ty, &keyword.name).ok_or_else(|| self.no_such_member(ty, keyword))?
                 }
 

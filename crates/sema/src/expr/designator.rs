@@ -74,6 +74,7 @@ impl<'a> Checker<'a> {
                 None => bail!(self, ident.span, "{} has no component `{name}`", self.describe(ty)),
             },
         };
+        self.note_member(ty, ident);
         self.complete_components(ty);
         if let Some(path) = self.find_component(ty, name) {
             match self.inaccessible_component(ty, &path) {

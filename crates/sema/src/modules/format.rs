@@ -107,6 +107,8 @@ pub enum StoredEntity {
     Reducer(Box<hir::openmp::Reducer>),
     Ambiguous(Name, Name),
     Unshareable(String),
+    /// Its declaration has an error. Only the index keeps such a module, and never on disk.
+    Invalid,
 }
 
 impl crate::relocate::Relocate for Record {
@@ -127,7 +129,7 @@ impl crate::relocate::Relocate for Record {
                 StoredEntity::Type(ty) => ty.relocate(map),
                 StoredEntity::Namelist(_, members) => members.iter_mut().for_each(|(_, member)| member.relocate(map)),
                 StoredEntity::Intrinsic(_) | StoredEntity::Template(_) | StoredEntity::Enum(_) => {}
-                StoredEntity::Ambiguous(..) | StoredEntity::Unshareable(_) => {}
+                StoredEntity::Ambiguous(..) | StoredEntity::Unshareable(_) | StoredEntity::Invalid => {}
             },
         }
     }

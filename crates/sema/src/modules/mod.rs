@@ -72,6 +72,11 @@ impl Modules {
         Some(self.all[module].scope)
     }
 
+    /// The scope of the module whose file holds a procedure.
+    pub fn procedure_home(&self, procedure: ProcedureId) -> Option<ScopeId> {
+        Some(self.all[self.origins.get(&Handle::Procedure(procedure))?.module].scope)
+    }
+
     pub fn is_intrinsic(&self, module: ModuleId) -> bool {
         self.all[module].is_intrinsic
     }

@@ -227,6 +227,7 @@ impl<'a> Checker<'a> {
             StoredEntity::Enum(kind) => Entity::Enum(kind),
             StoredEntity::Namelist(group, members) => Entity::Namelist(group, members.into()),
             StoredEntity::Unshareable(message) => Entity::Unshareable(message),
+            StoredEntity::Invalid => return Err(self.syntax_error()),
             StoredEntity::Ambiguous(first, second) => Entity::Ambiguous(first, second),
         })
     }

@@ -20,7 +20,7 @@ struct Writer {
 
 impl Checker<'_> {
     pub fn write_module(&mut self, module: ModuleId) {
-        let contents = if self.has_errors() { None } else { self.module_contents(module).ok() };
+        let contents = if self.has_errors() && !self.is_recording() { None } else { self.module_contents(module).ok() };
         let hash = contents.as_deref().map_or(0, checksum);
         self.modules.all[module].hash = Some(hash);
         let Some(contents) = contents else { return };
@@ -152,6 +152,7 @@ impl Checker<'_> {
             Entity::Namelist(group, members) => StoredEntity::Namelist(group, members.to_vec()),
             Entity::Ambiguous(first, second) => StoredEntity::Ambiguous(first, second),
             Entity::Unshareable(message) => StoredEntity::Unshareable(message),
+            Entity::StatementFunction(_) | Entity::Error(_) if self.is_recording() => StoredEntity::Invalid,
             Entity::StatementFunction(_) => {
                 bail!(self, self.symbols[symbol].span, "a module cannot have a statement function")
             }

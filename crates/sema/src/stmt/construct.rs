@@ -300,7 +300,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The declaration that an associate name of type `ty` has in effect (F2018 11.1.3.3).
-    pub(super) fn associate_object(&self, selector: &Expr, ty: Type) -> Object {
+    pub fn associate_object(&self, selector: &Expr, ty: Type) -> Object {
         let declared = self.last_object(selector);
         let length = |index: usize| match (selector.length, declared.and_then(|object| object.lengths.get(index))) {
             (Some(length), _) => Length::Specified(Expr::integer(length.into(), 8, selector.span)),

@@ -55,7 +55,8 @@ impl<'a> Checker<'a> {
                 block.push(Stmt { kind: StmtKind::Label(label), span });
             }
             let start = block.len();
-            let _ = self.statement(stmt, &mut block);
+            let outcome = self.statement(stmt, &mut block);
+            self.note_statement(stmt, outcome);
             block.splice(start..start, self.body.beforehand.drain(..).map(|kind| Stmt { kind, span }));
             block.extend(self.body.afterwards.drain(..).map(|kind| Stmt { kind, span }));
         }

@@ -227,7 +227,10 @@ impl Parser<'_> {
     pub(super) fn repeated_name(&mut self, name: Option<&Ident>) -> Parse<()> {
         let Some(found) = self.optional_name()? else { return Ok(()) };
         let error = match name {
-            Some(name) if name.name == found.name => return Ok(()),
+            Some(name) if name.name == found.name => {
+                self.marks.push(crate::Mark::Repeats { name: name.span, again: found.span });
+                return Ok(());
+            }
             Some(name) => {
                 Diagnostic::error(found.span, format!("expected the name `{}`, found `{}`", name.name, found.name))
                     .secondary(name.span, "named here")

@@ -283,8 +283,13 @@ impl Parser<'_> {
         }
         self.close(|parser| {
             let Some(spec) = (!parser.at_end()).then(|| parser.generic_spec()).transpose()? else { return Ok(()) };
-            let matches = interface.spec.as_ref().is_some_and(|opening| opening.kind == spec.kind);
-            if matches || !is_sound { Ok(()) } else { fail(spec.span, "this does not match the INTERFACE statement") }
+            let opening = interface.spec.as_ref().filter(|opening| opening.kind == spec.kind);
+            parser.marks.extend(opening.map(|opening| crate::Mark::Repeats { name: opening.span, again: spec.span }));
+            if opening.is_some() || !is_sound {
+                Ok(())
+            } else {
+                fail(spec.span, "this does not match the INTERFACE statement")
+            }
         });
         interface
     }

@@ -22,7 +22,7 @@ use source::{Diagnostic, Span, Standard, lint};
 
 use crate::ast::{File, Label, Name};
 use crate::normalize::Statements;
-use crate::{Form, Options};
+use crate::{Form, Mark, Options};
 
 /// How deep parentheses and constructs may nest.
 const NESTING_LIMIT: usize = 1000;
@@ -33,13 +33,19 @@ fn fail<T>(span: Span, message: impl Into<String>) -> Parse<T> {
     Err(Box::new(Diagnostic::error(span, message)))
 }
 
-pub(crate) fn run(statements: &Statements, options: &Options, diagnostics: &mut Vec<Diagnostic>) -> File {
+pub(crate) fn run(
+    statements: &Statements,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+    marks: &mut Vec<Mark>,
+) -> File {
     let mut parser = Parser {
         statements,
         text: &statements.folded,
         options,
         fixed: options.form == Form::Fixed,
         diagnostics,
+        marks,
         index: 0,
         position: 0,
         start: 0,
@@ -62,6 +68,7 @@ struct Parser<'a> {
     options: &'a Options,
     fixed: bool,
     diagnostics: &'a mut Vec<Diagnostic>,
+    marks: &'a mut Vec<Mark>,
     /// The current statement.
     index: usize,
     /// The next token: never a blank.

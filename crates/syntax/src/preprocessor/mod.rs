@@ -10,7 +10,7 @@ use macros::{Context, Macros};
 use source::{DerivedText, Diagnostic, Span, lint};
 
 use crate::session::{Session, Text};
-use crate::{MacroOption, PreprocessMode};
+use crate::{MacroOption, Mark, PreprocessMode};
 
 const GAP: u8 = 0;
 
@@ -80,6 +80,8 @@ impl Preprocessor<'_, '_> {
             } else if is_live(&conditionals) {
                 end = self.text_line(&text, start, file.base);
                 self.output.copy(b"\n", file.base + end as u32);
+            } else {
+                self.session.marks.push(Mark::Skips(Span::new(file.base + start as u32, file.base + end as u32)));
             }
             let next = (end + 1).min(text.len());
             if renumbered {
@@ -132,7 +134,9 @@ impl Preprocessor<'_, '_> {
                 let context = Context { sources: self.session.sources, span, in_condition: false };
                 match self.macros.expand_first(&text[position..], &context) {
                     Ok((expansion, length)) => {
-                        self.output.substitute(&expansion, Span::new(span.start, span.start + length as u32));
+                        let replaced = Span::new(span.start, span.start + length as u32);
+                        self.output.substitute(&expansion, replaced);
+                        self.session.marks.push(Mark::Expands(replaced));
                         position += length;
                     }
                     Err(message) => {
@@ -152,6 +156,11 @@ impl Preprocessor<'_, '_> {
         let line = trim(line);
         let name = leading_name(line);
         let rest = trim(&line[name.len()..]);
+        match name {
+            b"define" => self.session.marks.push(Mark::Defines(span)),
+            b"if" | b"ifdef" | b"ifndef" | b"elif" | b"undef" => self.session.marks.push(Mark::Tests(span)),
+            _ => {}
+        }
         let outcome = match name {
             b"if" | b"ifdef" | b"ifndef" => {
                 let branch = if is_live(conditionals) { self.test(name, rest, span) } else { Branch::Done };

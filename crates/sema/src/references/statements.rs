@@ -1,0 +1,260 @@
+//! The names in a statement that checking does not look up: labels and construct names, and whatever an error made it
+//! pass over. Code that uses a library which is not at hand is full of such errors.
+
+use hir::Storage;
+use syntax::ast::{self, Argument, ArgumentValue, CaseValue, Expr, ExprKind, Ident, LoopControl, StmtKind, TypeGuard};
+
+use super::Roles;
+use super::record::Meant;
+use crate::checker::{Checked, Checker, Reported};
+use crate::scope::ScopeKind;
+use crate::symbol::Entity;
+
+impl<'a> Checker<'a> {
+    #[inline]
+    pub fn note_statement(&mut self, stmt: &'a ast::Stmt, outcome: Checked<()>) {
+        let Some(recorder) = &mut self.recorder else { return };
+        recorder.checked.insert(stmt.span);
+        let extent = recorder.extents.entry(self.scope).or_default();
+        *extent = extent.to(stmt.span);
+        self.note_jumps(stmt);
+        if let StmtKind::OpenMp(directive) = &stmt.kind {
+            self.note_directive(directive);
+        }
+        if let Err(reported) = outcome {
+            self.quietly(|this| this.salvage_statement(stmt, reported));
+        }
+    }
+
+    fn note_jumps(&mut self, stmt: &ast::Stmt) {
+        if let Some(label) = stmt.label {
+            self.note(label.span, Roles::DEFINITION, || Meant::Label(label.value));
+        }
+        if let Some(ident) = &stmt.name {
+            self.note(ident.span, Roles::DEFINITION, || Meant::Construct(ident.name.clone()));
+        }
+        let labels = match &stmt.kind {
+            StmtKind::Cycle(Some(ident)) | StmtKind::Exit(Some(ident)) => {
+                return self.note(ident.span, Roles::USE, || Meant::Construct(ident.name.clone()));
+            }
+            StmtKind::GoTo(label) | StmtKind::Assign(label, _) => vec![*label],
+            StmtKind::ComputedGoTo(labels, _) | StmtKind::AssignedGoTo(_, labels) => labels.clone(),
+            StmtKind::ArithmeticIf(_, labels) => labels.to_vec(),
+            StmtKind::Io { control: arguments, .. } => arguments.iter().enumerate().filter_map(io_label).collect(),
+            StmtKind::Call(_, arguments) => arguments.iter().filter_map(alternate_return).collect(),
+            _ => return,
+        };
+        labels.into_iter().for_each(|label| self.note(label.span, Roles::USE, || Meant::Label(label.value)));
+    }
+
+    /// Some clauses ask nothing of the host, and are not checked.
+    fn note_directive(&mut self, directive: &ast::openmp::Directive) {
+        let lists = directive.clauses.iter().map(|clause| &clause.list).chain([&directive.list]);
+        for ident in lists.flat_map(|list| &list.commons) {
+            self.note(ident.span, Roles::USE, || Meant::Common(ident.name.clone()));
+        }
+        let lists = directive.clauses.iter().map(|clause| &clause.list).chain([&directive.list]);
+        for item in lists.flat_map(|list| &list.items).filter(|_| directive.is_declarative()) {
+            if let ExprKind::Name(name) = &item.kind {
+                self.note(item.span, Roles::USE, || Meant::Name(name.clone()));
+            }
+        }
+    }
+
+    fn salvage_statement(&mut self, stmt: &'a ast::Stmt, reported: Reported) {
+        expressions(&stmt.kind).into_iter().for_each(|expr| self.salvage(expr));
+        match &stmt.kind {
+            StmtKind::Assignment(target, _) | StmtKind::PointerAssignment(target, _) => self.note_written(target),
+            StmtKind::Call(procedure, _) => self.salvage_call(procedure),
+            StmtKind::Allocate { objects, .. } | StmtKind::Deallocate { objects, .. } => {
+                objects.iter().for_each(|object| self.note_written(object));
+            }
+            StmtKind::Associate(associations, body) => {
+                let names: Vec<_> = associations.iter().map(|it| (&it.name, Some(&it.selector), None)).collect();
+                self.salvage_associated(&names, body, reported);
+            }
+            StmtKind::SelectType(association, cases) => {
+                for case in cases {
+                    let spec = case.guard.as_ref().map(|(TypeGuard::TypeIs(spec) | TypeGuard::ClassIs(spec))| spec);
+                    self.salvage_associated(&[(&association.name, None, spec)], &case.body, reported);
+                }
+            }
+            StmtKind::Where(_) | StmtKind::Forall(..) => {
+                let assignments = stmt.kind.blocks().into_iter().flatten();
+                return assignments.for_each(|inner| self.salvage_statement(inner, reported));
+            }
+            _ => {}
+        }
+        for body in stmt.kind.blocks() {
+            if self.was_passed_over(body) {
+                self.block(body);
+            }
+        }
+    }
+
+    fn was_passed_over(&self, body: &ast::Block) -> bool {
+        self.recorder
+            .as_ref()
+            .zip(body.first())
+            .is_some_and(|(recorder, first)| !recorder.checked.contains(&first.span))
+    }
+
+    fn salvage_call(&mut self, procedure: &'a Expr) {
+        let ExprKind::Name(name) = &procedure.kind else {
+            self.note_member_call(procedure.span);
+            return self.salvage(procedure);
+        };
+        let (ident, meaning) = (Ident { name: name.clone(), span: procedure.span }, self.lookup(name));
+        if meaning.generic.is_some() {
+            self.note_generic(&ident);
+        } else if let Ok(target) = self.procedure_named(&ident, meaning.symbol, false) {
+            self.note_target(&target, ident.span);
+        }
+    }
+
+    /// Checks a block whose associate names have the types of their selectors or their guards, where those are known.
+    fn salvage_associated(
+        &mut self,
+        names: &[(&Ident, Option<&'a Expr>, Option<&'a ast::TypeSpec>)],
+        body: &'a ast::Block,
+        reported: Reported,
+    ) {
+        if !self.was_passed_over(body) {
+            return;
+        }
+        let object_of = |&(_, selector, spec): &(_, Option<&'a Expr>, Option<&'a ast::TypeSpec>)| match (selector, spec)
+        {
+            (Some(selector), _) => self.expr(selector).ok().map(|value| self.associate_object(&value, value.ty)),
+            (None, spec) => self.complete_type_spec(spec?).ok(),
+        };
+        let objects: Vec<_> = names.iter().map(object_of).collect();
+        self.in_new_scope(ScopeKind::Construct, |this| {
+            for (&(ident, ..), object) in names.iter().zip(objects) {
+                let variable = object.map(|it| this.new_variable(&ident.name, ident.span, it, Storage::Construct));
+                this.define(ident, variable.map_or(Entity::Error(reported), Entity::Variable));
+            }
+            this.block(body);
+        });
+    }
+
+    /// Checks each designator in an expression alone, so that one bad name does not hide the others.
+    pub(super) fn salvage(&mut self, expr: &'a Expr) {
+        let mut base = expr;
+        loop {
+            base = match &base.kind {
+                ExprKind::Apply(inner, arguments) | ExprKind::Coindex(inner, arguments) => {
+                    arguments.iter().flat_map(argument_expressions).for_each(|part| self.salvage(part));
+                    inner
+                }
+                ExprKind::Component(inner, _) => inner,
+                ExprKind::Name(_) => return drop(self.expr(expr)),
+                kind => return operands(kind).into_iter().for_each(|operand| self.salvage(operand)),
+            }
+        }
+    }
+
+    pub(super) fn note_written(&mut self, designator: &Expr) {
+        match &designator.kind {
+            ExprKind::Name(_) => self.note_effect(designator.span, Roles::WRITE, None),
+            ExprKind::Component(base, ident) => {
+                self.note_effect(ident.span, Roles::WRITE, None);
+                self.note_written(base);
+            }
+            ExprKind::Apply(base, _) | ExprKind::Coindex(base, _) => self.note_written(base),
+            ExprKind::ImpliedDo(implied) => implied.items.iter().for_each(|item| self.note_written(item)),
+            _ => {}
+        }
+    }
+}
+
+fn io_label((position, argument): (usize, &Argument)) -> Option<ast::Label> {
+    let ArgumentValue::Expr(Expr { kind: ExprKind::Integer { digits, .. }, span }) = &argument.value else {
+        return None;
+    };
+    let is_label = |keyword: &Ident| matches!(keyword.name.as_str(), "fmt" | "err" | "end" | "eor");
+    let value = digits.parse().ok().filter(|_| argument.keyword.as_ref().map_or(position == 1, is_label))?;
+    Some(ast::Label { value, span: *span })
+}
+
+fn alternate_return(argument: &Argument) -> Option<ast::Label> {
+    if let ArgumentValue::AlternateReturn(label) = argument.value { Some(label) } else { None }
+}
+
+pub(super) fn argument_expressions(argument: &Argument) -> Vec<&Expr> {
+    match &argument.value {
+        ArgumentValue::Expr(expr)
+        | ArgumentValue::LowerToStar(expr)
+        | ArgumentValue::Passed(_, expr)
+        | ArgumentValue::MultipleSubscript(expr) => vec![expr],
+        ArgumentValue::Triplet(triplet) | ArgumentValue::MultipleTriplet(triplet) => {
+            [&triplet.lower, &triplet.upper, &triplet.stride].into_iter().flatten().collect()
+        }
+        ArgumentValue::Star | ArgumentValue::AlternateReturn(_) => Vec::new(),
+    }
+}
+
+fn limits(range: &ast::LoopRange) -> impl Iterator<Item = &Expr> {
+    [&range.start, &range.end].into_iter().chain(&range.step)
+}
+
+/// Of anything but a designator.
+fn operands(kind: &ExprKind) -> Vec<&Expr> {
+    match kind {
+        ExprKind::Integer { kind, .. }
+        | ExprKind::Unsigned { kind, .. }
+        | ExprKind::Real { kind, .. }
+        | ExprKind::Logical { kind, .. }
+        | ExprKind::Character { kind, .. } => kind.as_deref().into_iter().collect(),
+        ExprKind::Parenthesized(operand) | ExprKind::Unary(_, operand) | ExprKind::DefinedUnary(_, operand) => {
+            vec![operand]
+        }
+        ExprKind::Complex(left, right) | ExprKind::Binary(_, left, right) | ExprKind::DefinedBinary(_, left, right) => {
+            vec![left, right]
+        }
+        ExprKind::ArrayConstructor(_, items) => items.iter().collect(),
+        ExprKind::ImpliedDo(implied) => implied.items.iter().chain(limits(&implied.control)).collect(),
+        ExprKind::Conditional { condition, then, otherwise } => vec![condition, then, otherwise],
+        _ => Vec::new(),
+    }
+}
+
+/// Those that an error in the same statement can keep from being checked.
+fn expressions(kind: &StmtKind) -> Vec<&Expr> {
+    fn with<'e>(exprs: impl IntoIterator<Item = &'e Expr>, arguments: &'e [Argument]) -> Vec<&'e Expr> {
+        exprs.into_iter().chain(arguments.iter().flat_map(argument_expressions)).collect()
+    }
+    fn header(header: &ast::ConcurrentHeader) -> Vec<&Expr> {
+        header.ranges.iter().flat_map(limits).chain(&header.mask).collect()
+    }
+    fn ends(value: &CaseValue) -> Vec<&Expr> {
+        match value {
+            CaseValue::Single(value) => vec![value],
+            CaseValue::Range(low, high) => low.iter().chain(high).collect(),
+        }
+    }
+    match kind {
+        StmtKind::Assignment(target, value) | StmtKind::PointerAssignment(target, value) => vec![target, value],
+        StmtKind::Call(_, arguments) | StmtKind::ImageControl(_, arguments) => with([], arguments),
+        StmtKind::Allocate { objects, options, .. } | StmtKind::Deallocate { objects, options } => {
+            with(objects, options)
+        }
+        StmtKind::Io { control, items, .. } => with(items, control),
+        StmtKind::Nullify(pointers) => pointers.iter().collect(),
+        StmtKind::If(arms) | StmtKind::Where(arms) => arms.iter().flat_map(|arm| &arm.condition).collect(),
+        StmtKind::Forall(indices, _) => header(indices),
+        StmtKind::Do(control, _) => match &**control {
+            LoopControl::Forever => Vec::new(),
+            LoopControl::Counted(range) => limits(range).collect(),
+            LoopControl::While(condition) => vec![condition],
+            LoopControl::Concurrent(indices, _) => header(indices),
+        },
+        StmtKind::SelectCase(selector, cases) => {
+            cases.iter().flat_map(|case| &case.guard).flatten().flat_map(ends).chain([selector]).collect()
+        }
+        StmtKind::SelectType(association, _) | StmtKind::SelectRank(association, _) => vec![&association.selector],
+        StmtKind::Associate(associations, _) => associations.iter().map(|it| &it.selector).collect(),
+        StmtKind::Stop { code, .. } => code.iter().collect(),
+        StmtKind::OpenMp(directive) => directive.clauses.iter().flat_map(|clause| &clause.list.items).collect(),
+        _ => Vec::new(),
+    }
+}
