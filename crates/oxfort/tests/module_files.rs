@@ -71,6 +71,35 @@ fn another_compilers_file_is_named() {
 }
 
 #[test]
+fn names_pass_through_modules_unless_they_are_hidden() {
+    let folder = Folder::with(&[
+        ("a.f90", "module a\ninteger :: kept = 1, hidden = 2, old = 3\nend\n"),
+        ("b.f90", "module b\nuse a, new => old\nprivate :: hidden\nend\n"),
+        ("c.f90", "module c\nuse b\nend\nmodule closed\nuse a\nprivate\npublic :: old\nend\n"),
+        ("main.f90", "use c\ninteger :: hidden = 20, old = 30\nprint '(*(i0,:,1x))', kept, hidden, old, new\nend\n"),
+        ("other.f90", "use closed\nimplicit none\nprint *, old\nprint *, kept\nend\n"),
+    ]);
+    folder.run("oxfort -c a.f90; oxfort -c b.f90; oxfort -c c.f90");
+    assert_eq!(folder.run("oxfort main.f90 a.o; ./a.out"), "1 20 30 3\n");
+    let messages = folder.fail(1, "oxfort -c other.f90");
+    assert!(messages.contains("`kept` has no type") && !messages.contains("`old`"), "{messages}");
+}
+
+#[test]
+fn a_file_that_is_cut_short_or_changed_anywhere_is_named() {
+    let folder = compiled();
+    let whole = folder.run("wc -c < right.mod; cp right.mod whole").trim().parse::<usize>().expect("wc counts");
+    for at in (0..whole).step_by(7) {
+        for damage in
+            [format!("head -c {at} whole"), format!("head -c {at} whole; echo '?'; tail -c +{} whole", at + 3)]
+        {
+            let messages = folder.fail(1, &format!("({damage}) > right.mod; oxfort -c main.f90"));
+            assert!(messages.contains("right.mod"), "{damage}\n{messages}");
+        }
+    }
+}
+
+#[test]
 fn submodules_are_compiled_apart() {
     let folder = Folder::with(&[
         (

@@ -45,6 +45,7 @@ pub struct Checker<'a> {
     pub wrappers: FxHashMap<&'static str, ProcedureId>,
     pub modules: Modules,
     pub externals: Externals,
+    pub loop_indices: crate::stmt::LoopIndices,
     pub globals: Globals,
     /// The size and place of the first declaration of each named COMMON block.
     pub common_sizes: FxHashMap<String, (u64, Span)>,
@@ -60,6 +61,7 @@ pub struct Checker<'a> {
     /// A type specification is evaluated for each name that it declares, but its faults are told once.
     told: FxHashSet<(Span, String)>,
     first_error: Option<Reported>,
+    error_count: usize,
     is_quiet: bool,
 }
 
@@ -95,6 +97,7 @@ impl<'a> Checker<'a> {
             wrappers: FxHashMap::default(),
             modules: Modules::default(),
             externals: Externals::default(),
+            loop_indices: Default::default(),
             globals: Globals::default(),
             common_sizes: FxHashMap::default(),
             scope,
@@ -104,6 +107,7 @@ impl<'a> Checker<'a> {
             diagnostics: Vec::new(),
             told: FxHashSet::default(),
             first_error: None,
+            error_count: 0,
             is_quiet: false,
         }
     }
@@ -139,6 +143,7 @@ impl<'a> Checker<'a> {
 
     fn tell(&mut self, diagnostic: Diagnostic) {
         if !self.is_quiet && self.told.insert((diagnostic.span, diagnostic.message.clone())) {
+            self.error_count += usize::from(diagnostic.is_error());
             self.diagnostics.push(diagnostic);
         }
     }
@@ -168,7 +173,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn error_count(&self) -> usize {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count()
+        self.error_count
     }
 
     pub fn has_errors(&self) -> bool {

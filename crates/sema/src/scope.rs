@@ -37,7 +37,7 @@ pub struct Scope<'a> {
     pub parent: Option<ScopeId>,
     /// Of a module, `m`; of a submodule, `m@s`.
     pub name: Name,
-    /// Every name that has been declared here or asked of `uses`, even if that found nothing.
+    /// Every name that has been declared here or that `uses` has been found to speak of.
     pub names: FxHashMap<Name, Meaning>,
     /// The symbols that this scope owns, in the order of their first appearance.
     pub symbols: Vec<SymbolId>,
@@ -53,8 +53,9 @@ pub struct Scope<'a> {
     pub hole: Option<Reported>,
     /// An IEEE module is used here, directly or through another module.
     pub uses_ieee: bool,
-    /// Of a finished module, the names that its file lists.
-    pub listed: Option<Vec<Name>>,
+    /// Its file has been made.
+    pub is_written: bool,
+    pub reach: crate::modules::Reach,
     pub specification: Specification<'a>,
 }
 
@@ -91,7 +92,8 @@ impl Scope<'_> {
             default_access: Access::Public,
             entries: Vec::new(),
             hole: None,
-            listed: None,
+            is_written: false,
+            reach: Default::default(),
             uses_ieee: false,
             specification: Specification::default(),
         }
@@ -155,18 +157,12 @@ impl<'a> Checker<'a> {
         if let Some(&meaning) = self.scopes[scope].names.get(name) {
             return meaning;
         }
-        let mut meaning = match self.scopes[scope].kind {
-            ScopeKind::Module(module) => self.find_stored(module, name),
-            _ if self.scopes[scope].uses.is_empty() => return Meaning::default(),
-            _ => Meaning::default(),
+        let stored =
+            if let ScopeKind::Module(module) = self.scopes[scope].kind { self.find_stored(module, name) } else { None };
+        let has_uses = !self.scopes[scope].uses.is_empty();
+        let Some(meaning) = stored.or_else(|| has_uses.then(|| self.find_used(scope, name))?) else {
+            return Meaning::default();
         };
-        for index in 0..self.scopes[scope].uses.len() {
-            let used = &self.scopes[scope].uses[index];
-            if !used.renamed.contains(name) {
-                let exported = self.find_exported(used.module, name);
-                meaning = self.merge(meaning, exported);
-            }
-        }
         self.scopes[scope].names.insert(name.clone(), meaning);
         meaning
     }
@@ -249,6 +245,7 @@ impl<'a> Checker<'a> {
                 });
             }
             self.generics[generic].specifics = distinct(specifics.into_iter());
+            self.generics[generic].shortlists = None;
         }
         self.generics[generic].specifics.clone()
     }
@@ -329,17 +326,16 @@ impl<'a> Checker<'a> {
         let mut names = Vec::new();
         let mut seen = FxHashSet::from_iter([scope]);
         let mut waiting = vec![scope];
-        while let Some(scope) = waiting.pop() {
-            let scope = &self.scopes[scope];
-            if let Some(listed) = &scope.listed {
-                names.extend_from_slice(listed);
-                continue;
-            }
-            names.extend(scope.names.iter().filter(|(_, meaning)| !meaning.is_empty()).map(|(name, _)| name.clone()));
+        while let Some(id) = waiting.pop() {
+            let (is_first, scope) = (id == scope, &self.scopes[id]);
+            let known = scope.names.iter().filter(|(_, meaning)| !meaning.is_empty()).map(|(name, _)| name);
+            names.extend(known.chain(scope.access.keys()).filter(|name| is_first || scope.is_public(name)).cloned());
             if let ScopeKind::Module(module) = scope.kind {
                 names.extend(self.modules.stored_names(module));
             }
-            waiting.extend(scope.uses.iter().map(|used| used.module).filter(|&module| seen.insert(module)));
+            if is_first || scope.default_access == Access::Public {
+                waiting.extend(scope.uses.iter().map(|used| used.module).filter(|&module| seen.insert(module)));
+            }
         }
         names.sort_unstable();
         names.dedup();

@@ -143,6 +143,8 @@ pub enum Definition<'a> {
 #[derive(Default)]
 pub struct Generic<'a> {
     pub specifics: Rc<[SymbolId]>,
+    /// Of `specifics`, once a call has needed them.
+    pub shortlists: Option<crate::call::Shortlists>,
     /// The scope whose statements add to it.
     pub owner: Option<ScopeId>,
     /// Names that have yet to be looked up, with the scope to look in.

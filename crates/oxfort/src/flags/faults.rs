@@ -59,9 +59,9 @@ const OTHER_WARNINGS: &[&str] = &[
     "aliasing", "align-commons", "attributes", "c-binding-type", "conversion-extra", "date-time", "deprecated",
     "do-subscript", "external-argument-mismatch", "float-equal", "format", "frontend-loop-interchange",
     "function-elimination", "intrinsics-std", "lto-type-mismatch", "maybe-uninitialized", "missing-include-dirs",
-    "openmp", "overwrite-recursive", "padded", "padded", "pedantic", "real-q-constant", "realloc-lhs", "realloc-lhs-all", "shadow",
+    "openmp", "overwrite-recursive", "padded", "pedantic", "real-q-constant", "realloc-lhs", "realloc-lhs-all", "shadow",
     "strict-aliasing", "strict-overflow", "tabs", "target-lifetime", "trampolines", "undef", "undefined-do-loop",
-    "unreachable-code", "unused", "unused-but-set-variable", "unused-macros", "unused-result", "unused-value",
+    "unreachable-code",  "unused-but-set-variable", "unused-macros", "unused-result", "unused-value",
     "use-without-only", "zerotrip",
 ];
 
@@ -70,6 +70,9 @@ fn warn(invocation: &mut Invocation, word: &str) -> Result<(), BadValue> {
     match word.strip_prefix("no-") {
         Some(name) => reporting.lints.push((name.into(), false)),
         None if word.is_empty() => reporting.extra = true,
+        None if word == "unused" => reporting
+            .lints
+            .extend(["unused-variable", "unused-label", "unused-function"].map(|name| (name.into(), true))),
         None if source::lint::find(word).is_some() => reporting.lints.push((word.into(), true)),
         None if OTHER_WARNINGS.contains(&word.split('=').next().unwrap_or(word)) => {}
         None => return Err(BadValue),

@@ -137,7 +137,8 @@ impl<'a> Checker<'a> {
         if value.ty.is_character()
             && value.rank() == 0
             && self.object(dummy).rank() > 0
-            && !matches!(value.kind, ExprKind::Part(..) | ExprKind::Null)
+            && value.kind != ExprKind::Null
+            && !self.is_element_of_plain_array(&value)
         {
             self.require(source::Standard::F2003, value.span, "a scalar CHARACTER argument for an array");
         }
@@ -155,6 +156,14 @@ impl<'a> Checker<'a> {
                 Ok(value)
             }
         }
+    }
+
+    /// A part of an array that is known to lie in sequence.
+    fn is_element_of_plain_array(&self, value: &Expr) -> bool {
+        let ExprKind::Part(base, _) = &value.kind else { return false };
+        self.program
+            .whole_object(base)
+            .is_none_or(|array| !array.is_pointer() && !matches!(array.shape, ArraySpec::AssumedShape(_)))
     }
 
     pub fn explain_argument(&self, procedure: ProcedureId, dummy: VariableId, value: &Expr, fault: &str) -> Diagnostic {
@@ -237,6 +246,10 @@ impl<'a> Checker<'a> {
             }
             Argument::Value(value) if value.rank() > 0 => {
                 bail!(self, actual.span, "an array cannot be passed by value")
+            }
+            Argument::Expr(value @ Expr { kind: ExprKind::Procedure(id), .. }) => {
+                self.note_passed_function(id, value.span);
+                Ok(Argument::Expr(value))
             }
             argument => Ok(argument),
         }

@@ -5,7 +5,7 @@ use source::{Diagnostic, Span};
 use syntax::ast::{self, BinaryOp, GenericKind};
 
 use crate::checker::Checker;
-use crate::symbol::{Entity, GenericId, generic_key};
+use crate::symbol::{Definition, Entity, GenericId, generic_key};
 
 /// Each specific is compared with this many before it, which keeps the work linear for generated code.
 const COMPARED: usize = 64;
@@ -27,6 +27,7 @@ impl Slot<'_> {
 impl Checker<'_> {
     /// Checks the specifics that the current scope, or a host, gives to a generic.
     pub fn check_generic(&mut self, spec: &ast::GenericSpec, generic: GenericId) {
+        self.check_generic_name(spec, generic);
         let mut specifics = Vec::new();
         for &symbol in self.specifics(generic).iter() {
             if self.enclosing_scopes().all(|scope| scope != self.symbols[symbol].scope) {
@@ -47,6 +48,33 @@ impl Checker<'_> {
         self.check_specifics(&spec.kind, &specifics, 0, None);
     }
 
+    /// F2018 15.4.3.4.1: a generic may have the name of a procedure only if that is one of its specifics.
+    fn check_generic_name(&mut self, spec: &ast::GenericSpec, generic: GenericId) {
+        let GenericKind::Name(name) = &spec.kind else { return };
+        let Some(symbol) = self.find_in(self.scope, name).symbol else { return };
+        let is_own_procedure = matches!(
+            self.symbols[symbol].declared.definition,
+            Some(Definition::Subprogram(_) | Definition::InterfaceBody(_))
+        );
+        if is_own_procedure && self.symbols[symbol].scope == self.scope && !self.specifics(generic).contains(&symbol) {
+            let message = format!("`{name}` is already a generic name, and this is not one of its specifics");
+            self.report(Diagnostic::error(self.symbols[symbol].span, message).secondary(spec.span, "the generic"));
+        }
+    }
+
+    /// F2018 C1507.
+    pub fn check_module_procedure(&mut self, ident: &ast::Ident) {
+        let is_wrong = match self.lookup_symbol(&ident.name).map(|symbol| self.resolve(symbol)) {
+            Some(Entity::Procedure(id)) => self.program.procedures[id].kind != hir::ProcedureKind::Module,
+            Some(Entity::Intrinsic(_)) => true,
+            _ => false,
+        };
+        if is_wrong {
+            let diagnostic = Diagnostic::error(ident.span, format!("`{}` is not a module procedure", ident.name));
+            self.report(diagnostic.help("list it with PROCEDURE alone"));
+        }
+    }
+
     /// Checks those from `first` on. Faults are placed at `place`, or else at the procedure.
     pub fn check_specifics(&mut self, kind: &GenericKind, specifics: &[Specific], first: usize, place: Option<Span>) {
         let key = generic_key(kind);
@@ -56,7 +84,11 @@ impl Checker<'_> {
             let (name, span) = (&procedure.name, place.unwrap_or(procedure.span));
             let mut earlier = specifics[index.saturating_sub(COMPARED)..index].iter();
             let diagnostic = if let Some(fault) = self.operator_fault(kind, specific.0) {
-                Diagnostic::error(span, format!("`{name}` cannot define `{key}`: {fault}"))
+                let diagnostic = Diagnostic::error(span, format!("`{name}` cannot define `{key}`: {fault}"));
+                match self.listing_of_specific(name) {
+                    Some(listed) if listed != span => diagnostic.secondary(listed, "listed here"),
+                    _ => diagnostic,
+                }
             } else if let Some(other) = earlier.find(|&&other| self.clash(kind, other, specific)) {
                 let other = &self.program.procedures[other.0];
                 let message = match other.result.is_some() == procedure.result.is_some() {
@@ -69,6 +101,12 @@ impl Checker<'_> {
             };
             self.report(diagnostic);
         }
+    }
+
+    /// Where a MODULE PROCEDURE statement of this scope names a specific.
+    fn listing_of_specific(&self, name: &str) -> Option<Span> {
+        let mut listed = self.scopes[self.scope].specification.module_procedures.iter();
+        listed.find(|ident| ident.name == name).map(|ident| ident.span)
     }
 
     /// The data and procedure dummies, without the one at `skipped`.

@@ -14,6 +14,7 @@ pub struct Externals {
     calls: Vec<(Call, Span)>,
     /// The interfaces that those procedures are declared with, or are passed as.
     claims: Vec<(ProcedureId, Name, Span)>,
+    passed_functions: Vec<(ProcedureId, Span)>,
     /// For any other external, the type and place of each plain argument of its first call.
     first_calls: FxHashMap<Name, Vec<Option<(hir::Type, Span)>>>,
     /// The implicit interfaces that a CALL statement has used.
@@ -55,6 +56,7 @@ impl Checker<'_> {
 
     pub fn check_external_calls(&mut self) {
         self.check_claims();
+        self.check_passed_functions();
         for (call, span) in std::mem::take(&mut self.externals.calls) {
             let caller = &self.program.procedures[call.interface];
             let Some(definition) = self.externals.defined[caller.name.as_str()] else { continue };
@@ -87,11 +89,12 @@ impl Checker<'_> {
                 }
                 let (used, defined) = (self.object(used).ty, self.object(defined).ty);
                 if !self.is_same_type(used, defined) && !self.has_errors() {
-                    return fault(format!(
-                        "`{name}` is {} here, but returns {}",
-                        self.describe(used),
-                        self.describe(defined)
-                    ));
+                    let message =
+                        format!("`{name}` is {} here, but returns {}", self.describe(used), self.describe(defined));
+                    let declared = self.program.procedures[call.interface].span;
+                    return fault(message).map(|it| {
+                        if span.start == declared.start { it } else { it.secondary(declared, "declared here") }
+                    });
                 }
             }
             (None, None) => {}
@@ -176,6 +179,34 @@ impl Checker<'_> {
                 first.len()
             );
             self.warn(&lint::ARGUMENT_MISMATCH, span, message);
+        }
+    }
+
+    /// Notes that an external that has only a type is passed as a function of that type.
+    pub fn note_passed_function(&mut self, id: ProcedureId, span: Span) {
+        let procedure = &self.program.procedures[id];
+        if procedure.dummies.is_none()
+            && procedure.result.is_some()
+            && self.externals.defined.contains_key(procedure.name.as_str())
+        {
+            self.externals.passed_functions.push((id, span));
+        }
+    }
+
+    fn check_passed_functions(&mut self) {
+        for (id, span) in std::mem::take(&mut self.externals.passed_functions) {
+            let passed = &self.program.procedures[id];
+            let definition = self.externals.defined[passed.name.as_str()]
+                .filter(|&it| self.program.procedures[it].link_name == passed.link_name);
+            if let Some((definition, difference)) =
+                definition.and_then(|it| Some((it, self.procedure_difference(id, it)?)))
+            {
+                let diagnostic = Diagnostic::error(
+                    span,
+                    format!("`{}` is not what it is declared to be: {difference}", passed.name),
+                );
+                self.report_mismatch(diagnostic.secondary(self.program.procedures[definition].span, "defined here"));
+            }
         }
     }
 

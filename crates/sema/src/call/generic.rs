@@ -115,7 +115,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Option<(Fit, Target)> {
         let mut best: Option<(Fit, Target)> = None;
-        for &symbol in self.specifics(generic).iter() {
+        for &symbol in self.shortlist(generic, actuals).iter() {
             let Some((target, interface)) = self.specific_target(symbol, span) else { continue };
             if self.program.procedures[interface].result.is_some() == is_function
                 && let Some(fit) = self.fit(interface, actuals, None)
@@ -149,9 +149,34 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// F2018 14.2.2: a generic of one module and an unrelated procedure of another cannot share a name that is used.
+    fn check_generic_is_alone(&mut self, ident: &Ident) -> Checked<()> {
+        let crate::scope::Meaning { symbol: Some(symbol), generic: Some(generic) } = self.lookup(&ident.name) else {
+            return Ok(());
+        };
+        let Entity::Procedure(procedure) = self.resolve(symbol) else { return Ok(()) };
+        let is_specific = |this: &mut Self, other| {
+            other == symbol
+                || matches!(this.resolve(other), Entity::Procedure(it) if this.program.procedures[it].link_name == this.program.procedures[procedure].link_name)
+        };
+        let specifics = self.specifics(generic);
+        if self.symbols[symbol].scope == self.scope
+            || specifics.contains(&symbol)
+            || specifics.iter().any(|&other| is_specific(self, other))
+        {
+            return Ok(());
+        }
+        let module = self.scopes[self.symbols[symbol].scope].name.clone();
+        Err(self.consequent_error(
+            ident.span,
+            format!("`{}` is ambiguous: it is a generic, and also a procedure of module `{module}`", ident.name),
+        ))
+    }
+
     pub fn generic_function(&mut self, ident: &Ident, arguments: &'a [ast::Argument], span: Span) -> Checked<Expr> {
         self.note_generic(ident);
         let actuals = self.actuals(arguments)?;
+        self.check_generic_is_alone(ident)?;
         let found = self.search_generics(&ident.name, &actuals, true, ident.span);
         let homonym = self.lookup_symbol(&ident.name).map(|symbol| self.resolve(symbol));
         let target = match (found, homonym) {
@@ -169,6 +194,7 @@ impl<'a> Checker<'a> {
 
     pub fn generic_subroutine(&mut self, ident: &Ident, actuals: &[Actual], span: Span) -> Checked<Target> {
         self.note_generic(ident);
+        self.check_generic_is_alone(ident)?;
         let found = self.search_generics(&ident.name, actuals, false, ident.span).map(|(_, target)| target);
         found
             .or_else(|| self.extended_intrinsic(ident, false).map(Target::Intrinsic))

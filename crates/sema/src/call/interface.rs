@@ -103,11 +103,16 @@ impl Checker<'_> {
                 || extents(a).zip(extents(b)).is_some_and(|(a, b)| a != b))
     }
 
-    /// Looks no deeper than the result's type and the number of arguments, since interfaces may name themselves.
+    /// Looks no deeper than the types of the result and the arguments, since interfaces may name themselves.
     fn differ_in_kind_of_procedure(&self, a: ProcedureId, b: ProcedureId) -> bool {
         let (a, b) = (&self.program.procedures[a], &self.program.procedures[b]);
         let Some((first, second)) = a.dummies.as_ref().zip(b.dummies.as_ref()) else { return false };
+        let differ_in_type = |pair| match pair {
+            (&Dummy::Variable(a), &Dummy::Variable(b)) => self.differ_in_type(self.object(a), self.object(b)),
+            (a, b) => a != b,
+        };
         first.len() != second.len()
+            || first.iter().zip(second).any(differ_in_type)
             || a.result.is_some() != b.result.is_some()
             || a.result.zip(b.result).is_some_and(|(a, b)| self.differ_in_type(self.object(a), self.object(b)))
     }

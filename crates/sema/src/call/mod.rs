@@ -8,11 +8,13 @@ mod gating;
 mod generic;
 mod interface;
 mod intrinsic;
+mod shortlist;
 mod statement_function;
 
 pub use association::is_strided;
 pub use external::Externals;
 use hir::{Argument, Call, Callee, Expr, ExprKind, ProcedureId, ProcedureKind, Shape, Step, StmtKind, Type};
+pub use shortlist::Shortlists;
 use source::{Span, Standard, lint};
 use syntax::ast::{self, ArgumentValue, Ident, Passing};
 
@@ -265,6 +267,7 @@ impl<'a> Checker<'a> {
         }
         self.note_passing(&call);
         self.note_recursion(&call, span);
+        self.note_call_in_loops(interface, span);
         self.note_external_call(&call, span);
         Ok(call)
     }

@@ -71,6 +71,12 @@ impl<'a> Checker<'a> {
         dummies: &[Ident],
         written: &'a ast::Expr,
     ) -> Checked<StatementFunction> {
+        let own = self.find_in(self.scope, &ident.name).symbol;
+        if own.is_some_and(|symbol| self.symbols[symbol].declared.flags.contains(crate::symbol::Flags::DUMMY)) {
+            let diagnostic =
+                source::Diagnostic::error(ident.span, format!("the dummy argument `{}` is not an array", ident.name));
+            return Err(self.report(diagnostic.help("nor can a statement function have its name")));
+        }
         let result = self.type_of_name(ident, true)?;
         let objects = self.each(dummies, |this, dummy| this.type_of_name(dummy, false))?;
         self.in_new_scope(ScopeKind::Construct, |this| {

@@ -159,7 +159,8 @@ impl<'a> Checker<'a> {
         } else if self.type_info[ty].kinds.is_empty() {
             let message =
                 format!("the argument of `{}` must be a plain {}", ident.name, self.describe(Type::Derived(ty)));
-            return Err(self.consequent_error(ident.span, message));
+            let diagnostic = Diagnostic::error(ident.span, message).secondary(self.listed_at(dummy), "the argument");
+            return Err(if self.has_errors() { self.syntax_error() } else { self.report(diagnostic) });
         }
         Ok(())
     }
@@ -197,6 +198,12 @@ impl<'a> Checker<'a> {
     pub fn check_binding(&mut self, BindingCheck { ty, ident, slot, inherited }: BindingCheck<'a>) -> Checked<()> {
         self.resolve_interface(slot.procedure);
         let procedure = &self.program.procedures[slot.procedure];
+        if let Some(result) = procedure.result.filter(|&result| {
+            self.object(result).lengths == [hir::Length::Assumed] && self.object(result).ty.is_character()
+        }) {
+            let diagnostic = Diagnostic::error(ident.span, "the result of a binding cannot have an assumed length");
+            return Err(self.report(self.with_listing(diagnostic, result)));
+        }
         if let Some(Dummy::Variable(passed)) = slot.pass.and_then(|pass| Some(procedure.dummies.as_ref()?[pass])) {
             let object = self.object(passed);
             let is_valid = object.ty == Type::Class(ty) && object.rank() == 0 && !object.is_indirect();

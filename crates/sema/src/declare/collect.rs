@@ -375,6 +375,7 @@ impl<'a> Checker<'a> {
         if let Some(spec) = &interface.spec {
             let bodies = interface.bodies.iter().filter_map(|body| body.name.as_ref());
             self.collect_generic(spec, bodies.chain(&interface.procedures));
+            self.current().specification.module_procedures.extend(&interface.module_procedures);
         }
     }
 
@@ -387,7 +388,7 @@ impl<'a> Checker<'a> {
             Some(generic) if self.generics[generic].owner == Some(self.scope) => generic,
             used => {
                 let specifics = used.map(|generic| self.specifics(generic)).unwrap_or_default();
-                let generic = self.generics.push(Generic { specifics, owner: Some(self.scope), pending: Vec::new() });
+                let generic = self.generics.push(Generic { specifics, owner: Some(self.scope), ..Generic::default() });
                 self.current().names.entry(key).or_default().generic = Some(generic);
                 self.current().specification.generics.push((spec, generic));
                 generic

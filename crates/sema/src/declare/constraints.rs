@@ -143,10 +143,25 @@ impl<'a> Checker<'a> {
             bail!(self, variable.span, "`{}` cannot be BIND(C): {fault}", variable.name);
         }
         if let Some(fault) = fault {
-            bail!(self, variable.span, "`{}` {fault}", variable.name);
+            let diagnostic = Diagnostic::error(variable.span, format!("`{}` {fault}", variable.name));
+            return Err(self.report(self.with_listing(diagnostic, id)));
         }
-        if object.is_allocatable() && (object.shape == ArraySpec::Scalar || declared.variable.is_some()) {
-            self.require(source::Standard::F2003, variable.span, "an allocatable scalar, dummy or result");
+        let (span, is_pointer_with_intent) =
+            (variable.span, object.is_pointer() && object.has(Attributes::INTENT_IN | Attributes::INTENT_OUT));
+        let is_allocatable_scalar =
+            object.is_allocatable() && (object.shape == ArraySpec::Scalar || declared.variable.is_some());
+        if is_pointer_with_intent {
+            self.require(source::Standard::F2003, span, "INTENT for a pointer");
+        }
+        if declared.flags.contains(Flags::COMMON) && declared.initializer.is_some() && kind != ScopeKind::BlockData {
+            self.require(
+                source::Standard::Gnu,
+                declared.latest.max(span),
+                "an initial value for COMMON outside BLOCK DATA",
+            );
+        }
+        if is_allocatable_scalar {
+            self.require(source::Standard::F2003, span, "an allocatable scalar, dummy or result");
         }
         if kind == ScopeKind::BlockData
             && !declared.flags.contains(Flags::COMMON)
@@ -218,6 +233,16 @@ impl<'a> Checker<'a> {
                             variable.name
                         ),
                     ));
+                }
+                if variable.storage == Storage::Dummy
+                    && !self.options.standard.allows(source::Standard::F2008)
+                    && self.current_procedure().is_some_and(|procedure| procedure.is_elemental)
+                {
+                    let message = format!(
+                        "before Fortran 2008, an elemental procedure cannot size anything by `{}`",
+                        variable.name
+                    );
+                    return Some(Diagnostic::error(expr.span, message));
                 }
                 if matches!(variable.storage, Storage::Local | Storage::Saved)
                     && !is_shared

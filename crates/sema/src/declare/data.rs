@@ -97,6 +97,14 @@ impl<'a> Checker<'a> {
         if declared.flags.contains(crate::symbol::Flags::COMMON) && self.current().kind != ScopeKind::BlockData {
             self.require(source::Standard::Gnu, written.span, "DATA for COMMON outside BLOCK DATA");
         }
+        let is_shared = matches!(self.program.variables[variable].storage, hir::Storage::Block { .. });
+        if self.current().kind == ScopeKind::BlockData && !is_shared {
+            self.require(
+                source::Standard::Gnu,
+                self.program.variables[variable].span,
+                "an initial value outside COMMON in BLOCK DATA",
+            );
+        }
         self.make_static(variable, written.span)?;
         Ok(Item::Object(object))
     }

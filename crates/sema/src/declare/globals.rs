@@ -35,7 +35,14 @@ impl Global {
 impl Checker<'_> {
     /// Notes a definition of a global identifier.
     pub fn claim_global(&mut self, name: &str, global: Global, span: Span) {
-        match self.globals.insert(name.to_owned(), (global, span)) {
+        // A label is kept as it is written, but clashes with the name of a unit in any case.
+        let lower_case = name.to_ascii_lowercase();
+        let unit = self
+            .globals
+            .get(&lower_case)
+            .filter(|(earlier, _)| matches!(earlier, Global::Program | Global::Module | Global::BlockData))
+            .copied();
+        match self.globals.insert(name.to_owned(), (global, span)).or(unit) {
             None => {}
             Some((Global::Common, _)) if global == Global::Common => {}
             Some((earlier, other)) => {

@@ -3,7 +3,7 @@
 use hir::{ArraySpec, Attributes, Dummy, Length, Object, Procedure, ProcedureId, ProcedureKind, Type, VariableId};
 use source::{Diagnostic, Standard};
 
-use syntax::ast::UnitKind;
+use syntax::ast::{Declaration, StmtKind, UnitKind};
 
 use super::own_variables;
 use crate::checker::Checker;
@@ -23,6 +23,12 @@ impl Checker<'_> {
             if let Some(fault) = procedure.result.and_then(|result| self.result_fault(&procedure, result, entries[0])) {
                 let diagnostic =
                     Diagnostic::error(procedure.span, format!("the result of `{}` {fault}", procedure.name));
+                let declared = self.program.variables[procedure.result.expect("it is a function")].span;
+                let diagnostic = if declared == procedure.span {
+                    diagnostic
+                } else {
+                    diagnostic.secondary(declared, "declared here")
+                };
                 let first = self.program.procedures[entries[0]].span;
                 self.report(if id == entries[0] { diagnostic } else { diagnostic.secondary(first, "the function") });
             }
@@ -111,11 +117,27 @@ impl Checker<'_> {
     pub fn report_dummy(&mut self, id: VariableId, fault: &str) -> crate::checker::Reported {
         let variable = &self.program.variables[id];
         let diagnostic = Diagnostic::error(self.listed_at(id), format!("`{}` {fault}", variable.name));
-        self.report(if diagnostic.span == variable.span {
-            diagnostic
-        } else {
-            diagnostic.secondary(variable.span, "declared here")
-        })
+        let interface = variable.object.interface.map(|interface| self.program.procedures[interface].span);
+        let last = self.variable_info[id].symbol.map(|symbol| self.symbols[symbol].declared.latest);
+        let mut places: Vec<_> = [Some(variable.span), interface, last]
+            .into_iter()
+            .flatten()
+            .filter(|&span| span.is_known() && span != diagnostic.span)
+            .collect();
+        places.sort_unstable();
+        places.dedup();
+        self.report(places.into_iter().fold(diagnostic, |diagnostic, span| diagnostic.secondary(span, "declared here")))
+    }
+
+    /// Adds where the head of its procedure names a dummy or a result.
+    pub fn with_listing(&self, diagnostic: Diagnostic, id: VariableId) -> Diagnostic {
+        let (listed, variable) = (self.listed_at(id), &self.program.variables[id]);
+        match variable.storage {
+            _ if listed == diagnostic.span => diagnostic,
+            hir::Storage::Dummy => diagnostic.secondary(listed, "it is a dummy argument of this procedure"),
+            hir::Storage::Result => diagnostic.secondary(listed, "it is the result of this function"),
+            _ => diagnostic,
+        }
     }
 
     pub fn listed_at(&self, id: VariableId) -> source::Span {
@@ -123,8 +145,29 @@ impl Checker<'_> {
         listed.filter(|span| span.is_known()).unwrap_or(self.program.variables[id].span)
     }
 
+    /// A name that nothing declares cannot be that of the main program that it stands in.
+    pub fn check_not_unit_name(&mut self, name: &str, span: source::Span) -> crate::checker::Checked<()> {
+        let scopes = self.enclosing_scopes().map(|scope| &self.scopes[scope]);
+        let unit =
+            scopes.filter_map(|scope| scope.specification.unit).find(|unit| matches!(unit.kind, UnitKind::Program));
+        let Some(own) = unit.and_then(|unit| unit.name.as_ref()).filter(|own| own.name == name) else { return Ok(()) };
+        let diagnostic = Diagnostic::error(span, format!("`{name}` is the name of the main program"));
+        Err(self.report(diagnostic.secondary(own.span, "named here")))
+    }
+
     /// F2018 19.3.1: a unit's own name can mean nothing else inside it.
     pub fn check_own_name(&mut self, unit: &syntax::ast::Unit) {
+        for stmt in &unit.body {
+            if let StmtKind::Declaration(declaration) = &stmt.kind
+                && let Declaration::Use(used) = &**declaration
+                && matches!(unit.kind, UnitKind::Subroutine(_) | UnitKind::Function(_) | UnitKind::Program)
+                && let Some(own) = unit.name.as_ref().filter(|own| own.name == used.module.name)
+            {
+                let diagnostic =
+                    Diagnostic::error(used.module.span, format!("`{}` is also the name of this unit", own.name));
+                self.report(diagnostic.secondary(own.span, "named here"));
+            }
+        }
         let is_subprogram = matches!(unit.kind, UnitKind::Subroutine(_) | UnitKind::Program | UnitKind::Module);
         let Some(ident) =
             unit.name.as_ref().filter(|_| is_subprogram && self.scopes[self.scope].kind != ScopeKind::InterfaceBody)

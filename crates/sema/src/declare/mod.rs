@@ -10,6 +10,7 @@ mod globals;
 mod heads;
 mod initializer;
 mod interoperable;
+mod order;
 mod parameterized;
 mod resolve;
 mod storage;
@@ -37,6 +38,8 @@ use crate::type_info::NameMap;
 pub struct Specification<'a> {
     pub unit: Option<&'a ast::Unit>,
     pub implicit_rules: Vec<&'a ast::ImplicitRule>,
+    /// Where each statement is, with its number, once something has asked.
+    pub statement_spans: Option<Vec<(source::Span, usize)>>,
     pub implicit_none: bool,
     pub implicit_none_external: bool,
     pub saves_all: bool,
@@ -48,6 +51,10 @@ pub struct Specification<'a> {
     /// The members of each group.
     pub namelists: NameMap<Vec<&'a Ident>>,
     pub generics: Vec<(&'a ast::GenericSpec, GenericId)>,
+    /// The local names in USE statements.
+    pub used_names: Vec<Name>,
+    /// The names in MODULE PROCEDURE statements.
+    pub module_procedures: Vec<&'a Ident>,
     /// The names in PUBLIC and PRIVATE statements.
     pub access_names: Vec<&'a ast::GenericSpec>,
     /// The entries with BIND(C), whose link names have yet to be evaluated.

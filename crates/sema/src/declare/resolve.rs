@@ -47,7 +47,10 @@ impl<'a> Checker<'a> {
                 let name = self.symbols[symbol].name.clone();
                 bail!(self, span, "`{name}` is ambiguous: modules `{first}` and `{second}` give it different meanings")
             }
-            entity => Ok(entity),
+            entity => {
+                self.check_declared_first(symbol, &entity, span);
+                Ok(entity)
+            }
         }
     }
 

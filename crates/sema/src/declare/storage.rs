@@ -8,7 +8,7 @@ use syntax::ast::{self, Name};
 use super::Common;
 use super::units::module_link_name;
 use crate::checker::{Checked, Checker};
-use crate::symbol::Entity;
+use crate::symbol::{Entity, State};
 use crate::type_info::Parts;
 
 /// Variables whose places are fixed relative to one another.
@@ -63,6 +63,21 @@ impl Groups {
         }
         Ok(())
     }
+}
+
+/// The name that an object in EQUIVALENCE starts with.
+fn base_of(mut object: &ast::Expr) -> &ast::Expr {
+    while let ast::ExprKind::Apply(inner, _) = &object.kind {
+        object = inner;
+    }
+    object
+}
+
+/// Whether this is an EQUIVALENCE statement that names the variable.
+fn joins(stmt: &ast::Stmt, variable: &str) -> bool {
+    let ast::StmtKind::Declaration(declaration) = &stmt.kind else { return false };
+    let ast::Declaration::Equivalence(sets) = &**declaration else { return false };
+    sets.iter().flatten().any(|object| matches!(&base_of(object).kind, ast::ExprKind::Name(name) if name == variable))
 }
 
 impl<'a> Checker<'a> {
@@ -138,16 +153,21 @@ impl<'a> Checker<'a> {
             self.require(source::Standard::Gnu, set[0].span, "EQUIVALENCE of characters with numbers");
         }
         for (&place, object) in places.iter().zip(set).skip(1) {
-            groups.join(places[0], place).map_err(|fault| self.error(object.span, fault))?;
+            if let Err(fault) = groups.join(places[0], place) {
+                let commons = [places[0].0, place.0].map(|id| groups.groups[groups.places[&id].0].named_at);
+                let mut commons: Vec<_> = commons.into_iter().flatten().collect();
+                commons.dedup();
+                let diagnostic = commons
+                    .into_iter()
+                    .fold(Diagnostic::error(object.span, fault), |it, span| it.secondary(span, "the COMMON block"));
+                return Err(self.report(diagnostic));
+            }
         }
         Ok(())
     }
 
     fn equivalence_object(&mut self, written: &'a ast::Expr) -> Checked<(VariableId, i64)> {
-        let mut base = written;
-        while let ast::ExprKind::Apply(inner, _) = &base.kind {
-            base = inner;
-        }
+        let base = base_of(written);
         let ast::ExprKind::Name(name) = &base.kind else {
             bail!(self, written.span, "EQUIVALENCE takes variables, array elements and substrings");
         };
@@ -232,7 +252,49 @@ impl<'a> Checker<'a> {
                 return Ok(());
             }
         };
-        bail!(self, span, "`{}` cannot have an initial value: {fault}", self.program.variables[variable].name)
+        let message = format!("`{}` cannot have an initial value: {fault}", self.program.variables[variable].name);
+        Err(self.report(self.with_listing(Diagnostic::error(span, message), variable)))
+    }
+
+    /// F2018 8.6.7: storage is given at most one initial value. As in gfortran, it may be given the same one twice.
+    pub fn check_shared_initial_values(&mut self) {
+        let mut pieces = Vec::new();
+        for &symbol in &self.scopes[self.scope].symbols {
+            let State::Resolved(Entity::Variable(id)) = self.symbols[symbol].state else { continue };
+            let hir::Variable { storage: Storage::Block { block, offset }, initial, .. } = &self.program.variables[id]
+            else {
+                continue;
+            };
+            for piece in initial.iter().filter(|piece| piece.pointer.is_none()) {
+                let size = layout::element_size(&self.program, piece.value.ty, piece.value.length.unwrap_or(0));
+                let count: u64 = piece.value.shape.iter().flatten().map(|&extent| extent as u64).product();
+                let start = offset + piece.offset;
+                pieces.push((*block, start..start + size * count * piece.repeat, id, &piece.value));
+            }
+        }
+        pieces.sort_by_key(|(block, bytes, ..)| (block.as_u32(), bytes.start));
+        let clash = pieces.array_windows().find(
+            |[(block, bytes, id, value), (next_block, next_bytes, next_id, next_value)]| {
+                let is_comparable = value.ty == next_value.ty
+                    && value.rank() + next_value.rank() == 0
+                    && value.length == next_value.length;
+                block == next_block
+                    && next_bytes.start < bytes.end
+                    && id != next_id
+                    && is_comparable
+                    && value != next_value
+            },
+        );
+        if let Some([(_, _, first, value), (_, _, second, other)]) = clash {
+            let [first, second] = [first, second].map(|id| &self.program.variables[*id].name);
+            let message = format!("`{first}` and `{second}` share storage, but are given different initial values");
+            let mut diagnostic = Diagnostic::error(other.span, message).secondary(value.span, "the other value");
+            let unit = self.scopes[self.scope].specification.unit;
+            if let Some(stmt) = unit.and_then(|unit| unit.body.iter().find(|stmt| joins(stmt, second))) {
+                diagnostic = diagnostic.secondary(stmt.span, "what joins them");
+            }
+            self.report(diagnostic);
+        }
     }
 
     fn check_common_name(&mut self, name: &Name, common: &Common<'a>, label: Option<&str>) -> Checked<()> {

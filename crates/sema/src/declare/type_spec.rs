@@ -174,7 +174,14 @@ impl<'a> Checker<'a> {
     }
 
     pub fn implicit_type(&mut self, ident: &Ident) -> Checked<Object> {
-        let Some(&letter) = ident.name.as_bytes().first() else { return Err(self.syntax_error()) };
+        self.implicit_type_if_any(ident).unwrap_or_else(|| {
+            let diagnostic = Diagnostic::error(ident.span, format!("`{}` has no type", ident.name));
+            Err(self.report_unknown(&ident.name, diagnostic.label("not declared, and there is no implicit typing")))
+        })
+    }
+
+    pub fn implicit_type_if_any(&mut self, ident: &Ident) -> Option<Checked<Object>> {
+        let Some(&letter) = ident.name.as_bytes().first() else { return Some(Err(self.syntax_error())) };
         let mut is_forbidden = self.options.implicit_none;
         let mut next = Some(self.scope);
         while let Some(id) = next {
@@ -182,25 +189,16 @@ impl<'a> Checker<'a> {
             let covers =
                 |rule: &&&ast::ImplicitRule| rule.letters.iter().any(|&(first, last)| (first..=last).contains(&letter));
             if let Some(&rule) = scope.specification.implicit_rules.iter().find(covers) {
-                return self.in_scope(id, |this| this.complete_type_spec(&rule.type_spec));
+                return Some(self.in_scope(id, |this| this.complete_type_spec(&rule.type_spec)));
             }
             is_forbidden |= scope.specification.implicit_none;
             let is_last =
                 scope.specification.implicit_none || scope.is_module() || scope.kind == ScopeKind::InterfaceBody;
             next = scope.parent.filter(|_| !is_last);
         }
-        if is_forbidden {
-            let diagnostic = Diagnostic::error(ident.span, format!("`{}` has no type", ident.name));
-            return Err(
-                self.report_unknown(&ident.name, diagnostic.label("not declared, and there is no implicit typing"))
-            );
-        }
         let is_integer = (b'i'..=b'n').contains(&letter);
-        Ok(Object::scalar(if is_integer {
-            Type::Integer(self.defaults.integer)
-        } else {
-            Type::Real(self.defaults.real)
-        }))
+        let ty = if is_integer { Type::Integer(self.defaults.integer) } else { Type::Real(self.defaults.real) };
+        (!is_forbidden).then(|| Ok(Object::scalar(ty)))
     }
 
     /// The shape and the coshape.

@@ -294,6 +294,9 @@ impl<'a> Checker<'a> {
         for (spec, generic) in std::mem::take(&mut self.current().specification.generics) {
             self.check_generic(spec, generic);
         }
+        for ident in std::mem::take(&mut self.current().specification.module_procedures) {
+            self.check_module_procedure(ident);
+        }
         self.lay_out_storage();
         for symbol in self.current().symbols.clone() {
             let _ = self.initialize(symbol);
@@ -344,6 +347,7 @@ impl<'a> Checker<'a> {
         let unit = self.current().specification.unit.expect("the unit has been collected");
         self.resolve_scope();
         let (block, entry_labels) = self.check_body(&unit.body);
+        self.check_shared_initial_values();
         let body = self.program.bodies.len();
         if !self.current().entries.is_empty() {
             let labels = [None].into_iter().chain(entry_labels.into_iter().map(Some));
@@ -359,6 +363,7 @@ impl<'a> Checker<'a> {
         if !self.current().entries.is_empty() {
             self.program.bodies[body].locals = self.locals();
         }
+        self.check_loops_around_calls();
         self.lint_scope();
     }
 

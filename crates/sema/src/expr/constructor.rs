@@ -127,6 +127,11 @@ impl<'a> Checker<'a> {
     pub fn index_control(&mut self, range: &'a ast::LoopRange, spec: Option<&'a ast::TypeSpec>) -> Checked<Control> {
         let variable = self.index_variable(&range.variable, spec)?;
         let control = self.control(variable, range);
+        let is_own_name =
+            |part: &Expr| part.base_variable().is_some_and(|id| self.program.variables[id].name == range.variable.name);
+        if let Some(limit) = control.iter().flat_map(Control::exprs).find(|limit| limit.any(is_own_name)) {
+            self.require(source::Standard::Gnu, limit.span, "the name of an implied DO's index in its own limits");
+        }
         self.define(&range.variable, Entity::Variable(variable));
         control
     }

@@ -54,6 +54,7 @@ impl<'a> Checker<'a> {
     /// With `is_association`, what changes is where a pointer points, and not its target.
     pub fn check_definable(&mut self, expr: &Expr, is_association: bool) -> Checked<()> {
         self.may_set(expr);
+        self.note_change(expr);
         self.note_write(expr);
         let Some((reason, variable)) = self.why_not_definable(expr, is_association) else { return Ok(()) };
         let diagnostic = match variable.map(|variable| &self.program.variables[variable]) {

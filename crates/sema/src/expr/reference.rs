@@ -18,7 +18,10 @@ impl<'a> Checker<'a> {
         let meaning = self.lookup(name);
         let symbol = match meaning.symbol {
             Some(symbol) => symbol,
-            None if meaning.generic.is_none() && !self.is_called_intrinsic(name) => self.declare_implicitly(name, span),
+            None if meaning.generic.is_none() && !self.is_called_intrinsic(name) => {
+                self.check_not_unit_name(name, span)?;
+                self.declare_implicitly(name, span)
+            }
             None => match (self.lookup_symbol(name), intrinsics::lookup(name)) {
                 (Some(symbol), _) => symbol,
                 (None, Some(row)) => {
@@ -121,6 +124,7 @@ impl<'a> Checker<'a> {
                 self.scopes[unit].specification.intrinsics_called.insert(row.name);
                 return Ok(Target::Intrinsic(row));
             }
+            self.check_not_unit_name(&ident.name, ident.span)?;
             self.check_implicit_external(ident)?;
             let symbol = self.declare_implicitly(&ident.name, ident.span);
             let procedure = self.new_implicit_interface(&ident.name, ident.span, None);

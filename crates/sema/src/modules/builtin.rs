@@ -140,6 +140,7 @@ impl Checker<'_> {
             fill(this, module);
             intrinsics::of_module(name).for_each(|row| this.provide(module, row.name, Entity::Intrinsic(row)));
         });
+        self.note_mentions(module, self.mentioned_names(self.modules.all[module].scope).into_iter());
         // Other modules' files refer to these records by number, so the checksum covers their order.
         let scope = &self.scopes[self.modules.all[module].scope];
         let names: String = scope.symbols.iter().map(|&symbol| self.symbols[symbol].name.as_str()).collect();
@@ -247,7 +248,7 @@ impl Checker<'_> {
         let exceptions = syntax::ast::Ident { name: Name::new_static("ieee_exceptions"), span: Span::default() };
         if let Ok(exceptions) = self.find_module(&exceptions, Some(true)) {
             let module = self.modules.all[exceptions].scope;
-            self.current().uses.push(Use { module, renamed: Vec::new() });
+            self.add_use(self.scope, Use { module, renamed: Vec::new() });
         }
         self.provide_ordinal(module, "ieee_class_type", IEEE_CLASSES);
         self.provide_ordinal(module, "ieee_round_type", IEEE_ROUNDINGS);

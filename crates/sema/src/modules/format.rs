@@ -14,7 +14,7 @@ use crate::type_info::TypeInfo;
 pub const MAGIC: &str = "oxfort module";
 
 /// Raise the number with any change to a type that a record holds, or to the records of an intrinsic module.
-pub const VERSION: &str = "oxfort module, format 3, for ";
+pub const VERSION: &str = "oxfort module, format 4, for ";
 
 /// Kinds and constants follow the target, so a file serves only one.
 pub fn first_line(target: &target::Target) -> String {
@@ -32,12 +32,24 @@ pub struct Directory {
     pub dependencies: Vec<Dependency>,
     /// Of a submodule, the index of its parent among the dependencies.
     pub parent: Option<u32>,
+    /// The dependencies that it uses without ONLY. Their names are its own too, but for those among the exports.
+    pub passed_on: Vec<u32>,
+    pub is_private_by_default: bool,
     /// For each record of another module: the index of the dependency, and the record's number there.
     pub foreign: Vec<(u32, u32)>,
     /// In the order of their names.
     pub exports: Vec<Export>,
     /// Where each record ends, counted from the start of the first.
     pub ends: Vec<u32>,
+}
+
+impl Directory {
+    /// Whether its indices lead somewhere.
+    pub fn is_sound(&self) -> bool {
+        let mut dependencies =
+            self.parent.iter().chain(&self.passed_on).chain(self.foreign.iter().map(|(index, _)| index));
+        dependencies.all(|&index| (index as usize) < self.dependencies.len())
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,7 +62,7 @@ pub struct Dependency {
 #[derive(Serialize, Deserialize)]
 pub struct Export {
     pub name: Name,
-    /// Private names are listed only for submodules and parameterized types to use.
+    /// A private name is listed only to hide one that is passed on, or for submodules and parameterized types to use.
     pub is_public: bool,
     pub symbol: Option<Reference>,
     pub specifics: Option<Vec<Reference>>,

@@ -4,6 +4,7 @@ mod builtin;
 mod format;
 mod gfortran;
 mod import;
+mod reach;
 mod read;
 mod write;
 
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 use source::Diagnostic;
 use syntax::ast::{self, Ident, Name, UnitKind};
 
+pub use self::reach::Reach;
 use crate::checker::{Checked, Checker, suggest};
 use crate::scope::{Scope, ScopeId, ScopeKind, Use};
 use crate::symbol::{SymbolId, generic_key};
@@ -56,6 +58,7 @@ pub struct Modules {
     all: PrimaryMap<ModuleId, Module>,
     /// By name, and by whether the module is intrinsic.
     by_name: FxHashMap<(Name, bool), Checked<ModuleId>>,
+    mentions: reach::Mentions,
     origins: FxHashMap<Handle, Origin>,
     /// What gfortran's files have given so far, by [`gfortran::File::identity`].
     imported: FxHashMap<String, Handle>,
@@ -168,26 +171,23 @@ impl<'a> Checker<'a> {
                 Err(reported) => self.current().hole = Some(reported),
             }
         }
-        for (index, &(statement, module)) in
-            found.iter().enumerate().filter(|(_, (statement, _))| statement.intrinsic.is_some())
-        {
-            if found[..index]
-                .iter()
-                .any(|&(earlier, other)| earlier.module.name == statement.module.name && other != module)
-            {
+        let mut by_name = FxHashMap::default();
+        let mut renames = indexmap::IndexMap::<_, (bool, Vec<Name>), rustc_hash::FxBuildHasher>::default();
+        for &(statement, module) in &found {
+            if *by_name.entry(&statement.module.name).or_insert(module) != module && statement.intrinsic.is_some() {
                 self.error(
                     statement.module.span,
                     "a scope cannot use both an intrinsic module and another of the same name",
                 );
             }
+            let (is_whole, renamed) = renames.entry(module).or_default();
+            *is_whole |= !statement.only;
+            renamed.extend(
+                statement.items.iter().filter(|item| item.local.is_some()).map(|item| generic_key(&item.remote.kind)),
+            );
         }
-        for &(_, module) in found.iter().filter(|(statement, _)| !statement.only) {
-            let items = found.iter().filter(|(_, other)| *other == module).flat_map(|(statement, _)| &statement.items);
-            let renamed =
-                items.filter(|item| item.local.is_some()).map(|item| generic_key(&item.remote.kind)).collect();
-            if self.current().uses.iter().all(|used| used.module != module) {
-                self.current().uses.push(Use { module, renamed });
-            }
+        for (module, (_, renamed)) in renames.into_iter().filter(|(_, (is_whole, _))| *is_whole) {
+            self.add_use(self.scope, Use { module, renamed });
         }
         for (statement, module) in found {
             let unit = self.unit_scope();
@@ -224,6 +224,7 @@ impl<'a> Checker<'a> {
             return;
         }
         let meaning = self.merge(known, exported);
+        self.current().specification.used_names.push(local.clone());
         self.current().names.insert(local, meaning);
     }
 

@@ -11,7 +11,7 @@ use super::format::{Directory, MAGIC, Place, Record, Reference, StoredEntity, VE
 use super::{Handle, ModuleId, Modules, Origin, file_name, gfortran};
 use crate::checker::{Checked, Checker, Reported};
 use crate::relocate::{Index, Relocate};
-use crate::scope::Meaning;
+use crate::scope::{Meaning, Use};
 use crate::symbol::{Entity, Generic, State, SymbolId};
 
 pub struct ModuleFile {
@@ -58,7 +58,8 @@ fn open(bytes: &[u8], target: &target::Target) -> Result<(u64, Directory, usize)
     };
     let (stored, contents) = rest.split_first_chunk().ok_or("is damaged")?;
     let hash = Some(checksum(contents)).filter(|hash| *hash == u64::from_le_bytes(*stored)).ok_or("is damaged")?;
-    let (directory, records) = postcard::take_from_bytes(contents).map_err(|_| "is damaged")?;
+    let opened = postcard::take_from_bytes::<Directory>(contents).ok();
+    let (directory, records) = opened.filter(|(directory, _)| directory.is_sound()).ok_or("is damaged")?;
     Ok((hash, directory, bytes.len() - records.len()))
 }
 
@@ -109,6 +110,17 @@ impl<'a> Checker<'a> {
             Ok(found)
         })?;
         let parent = directory.parent.map(|index| self.modules.all[dependencies[index as usize]].scope);
+        let scope = self.modules.all[module].scope;
+        for &index in &directory.passed_on {
+            self.add_use(
+                scope,
+                Use { module: self.modules.all[dependencies[index as usize]].scope, renamed: Vec::new() },
+            );
+        }
+        if directory.is_private_by_default {
+            self.scopes[scope].default_access = Access::Private;
+        }
+        self.note_mentions(module, directory.exports.iter().map(|export| export.name.clone()));
         let entry = &mut self.modules.all[module];
         self.scopes[entry.scope].parent = parent;
         self.scopes[entry.scope].uses_ieee = directory.uses_ieee;
@@ -117,14 +129,17 @@ impl<'a> Checker<'a> {
         Ok(module)
     }
 
-    fn origin_of(module: ModuleId, file: &ModuleFile, reference: Reference) -> Origin {
-        match reference.place() {
-            Place::Own(record) => Origin { module, record },
-            Place::Foreign(index) => {
-                let (dependency, record) = file.directory.foreign[index as usize];
-                Origin { module: file.dependencies[dependency as usize], record }
-            }
-        }
+    fn origin_of(&mut self, module: ModuleId, file: &ModuleFile, reference: Reference) -> Checked<Origin> {
+        let origin = match reference.place() {
+            Place::Own(record) => Some(Origin { module, record }),
+            Place::Foreign(index) => file
+                .directory
+                .foreign
+                .get(index as usize)
+                .map(|&(dependency, record)| Origin { module: file.dependencies[dependency as usize], record }),
+        };
+        let exists = |origin: &Origin| (origin.record as usize) < self.modules.all[origin.module].handles.len();
+        origin.filter(exists).ok_or_else(|| self.unusable(&file.path, file.span, "is damaged"))
     }
 
     fn bind_record(&mut self, origin: Origin, handle: Handle) -> Handle {
@@ -154,24 +169,28 @@ impl<'a> Checker<'a> {
         symbol
     }
 
-    /// What a module's file says that a name means.
-    pub fn find_stored(&mut self, module: ModuleId, name: &Name) -> Meaning {
-        let Some(file) = self.modules.all[module].file.clone() else { return Meaning::default() };
-        let Ok(index) = file.directory.exports.binary_search_by(|export| export.name.cmp(name)) else {
-            return Meaning::default();
-        };
-        let export = &file.directory.exports[index];
-        if !export.is_public {
-            self.scopes[self.modules.all[module].scope].access.insert(name.clone(), Access::Private);
+    /// What a module's file says that a name means, if it lists it.
+    pub fn find_stored(&mut self, module: ModuleId, name: &Name) -> Option<Meaning> {
+        let file = self.modules.all[module].file.clone()?;
+        let export =
+            &file.directory.exports[file.directory.exports.binary_search_by(|export| export.name.cmp(name)).ok()?];
+        if export.is_public == file.directory.is_private_by_default {
+            let access = if export.is_public { Access::Public } else { Access::Private };
+            self.scopes[self.modules.all[module].scope].access.insert(name.clone(), access);
         }
-        let mut symbol_of =
-            |reference: &Reference| self.stored_symbol(Self::origin_of(module, &file, *reference), name);
+        let mut symbol_of = |&reference: &Reference| match self.origin_of(module, &file, reference) {
+            Ok(origin) => self.stored_symbol(origin, name),
+            Err(reported) => self.new_symbol(
+                name.clone(),
+                file.span,
+                self.modules.all[module].scope,
+                State::Resolved(Entity::Error(reported)),
+            ),
+        };
         let symbol = export.symbol.as_ref().map(&mut symbol_of);
         let specifics = export.specifics.as_ref().map(|specifics| specifics.iter().map(symbol_of).collect());
-        Meaning {
-            symbol,
-            generic: specifics.map(|specifics| self.generics.push(Generic { specifics, ..Generic::default() })),
-        }
+        let generic = specifics.map(|specifics| self.generics.push(Generic { specifics, ..Generic::default() }));
+        Some(Meaning { symbol, generic })
     }
 
     fn file_of(&self, origin: Origin) -> Rc<ModuleFile> {
@@ -194,7 +213,8 @@ impl<'a> Checker<'a> {
                 Index::Type(id) => id.as_u32(),
                 Index::Block(id) => id.as_u32(),
             };
-            match (index, self.load(Self::origin_of(origin.module, &file, Reference(number)))) {
+            match (index, self.origin_of(origin.module, &file, Reference(number)).and_then(|origin| self.load(origin)))
+            {
                 (Index::Variable(id), Ok(Handle::Variable(loaded))) => *id = loaded,
                 (Index::Procedure(id), Ok(Handle::Procedure(loaded))) => *id = loaded,
                 (Index::Type(id), Ok(Handle::Type(loaded))) => *id = loaded,
@@ -287,7 +307,8 @@ impl<'a> Checker<'a> {
                 Handle::Block(self.program.blocks.push(StorageBlock { kind, size: *size }))
             }
             Record::Instance(template, kinds) => {
-                let symbol = self.stored_symbol(Self::origin_of(origin.module, &file, *template), &Name::default());
+                let template = self.origin_of(origin.module, &file, *template)?;
+                let symbol = self.stored_symbol(template, &Name::default());
                 let Entity::Template(template) = self.entity(symbol, file.span)? else {
                     return Err(self.unusable(&file.path, file.span, "is damaged"));
                 };

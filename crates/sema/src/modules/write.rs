@@ -4,12 +4,13 @@ use hir::{BlockId, ProcedureId, ProcedureKind, TypeId, VariableId};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use source::Span;
+use syntax::ast::{Access, Name};
 
 use super::format::{Dependency, Directory, Export, Place, Record, Reference, StoredEntity, checksum, first_line};
 use super::{Handle, ModuleId, Origin, file_name};
 use crate::checker::{Checked, Checker};
 use crate::relocate::{Index, Relocate};
-use crate::scope::ScopeId;
+use crate::scope::{Meaning, ScopeId};
 use crate::symbol::{Entity, SymbolId};
 
 struct Writer {
@@ -20,7 +21,10 @@ struct Writer {
 
 impl Checker<'_> {
     pub fn write_module(&mut self, module: ModuleId) {
-        let contents = if self.has_errors() && !self.is_recording() { None } else { self.module_contents(module).ok() };
+        let names = self.mentioned_names(self.modules.all[module].scope);
+        self.note_mentions(module, names.iter().cloned());
+        let contents =
+            if self.has_errors() && !self.is_recording() { None } else { self.module_contents(module, names).ok() };
         let hash = contents.as_deref().map_or(0, checksum);
         self.modules.all[module].hash = Some(hash);
         let Some(contents) = contents else { return };
@@ -32,7 +36,7 @@ impl Checker<'_> {
         self.modules.written.push((file_name(&scope.name), bytes));
     }
 
-    fn module_contents(&mut self, module: ModuleId) -> Checked<Vec<u8>> {
+    fn module_contents(&mut self, module: ModuleId, names: Vec<Name>) -> Checked<Vec<u8>> {
         let scope = self.modules.all[module].scope;
         let mut writer = Writer { module, dependencies: IndexSet::default(), foreign: IndexSet::default() };
         let mut directory = Directory {
@@ -40,10 +44,16 @@ impl Checker<'_> {
             uses_ieee: self.scopes[scope].uses_ieee,
             ..Directory::default()
         };
-        let parent = self.modules.all.iter().find(|(_, other)| Some(other.scope) == self.scopes[scope].parent);
-        directory.parent = parent.map(|(parent, _)| writer.dependencies.insert_full(parent).0 as u32);
-        directory.exports = self.exports(scope, &mut writer);
-        self.scopes[scope].listed = Some(directory.exports.iter().map(|export| export.name.clone()).collect());
+        let mut depend = |scope| writer.dependencies.insert_full(self.module_of(scope)).0 as u32;
+        directory.parent = self.scopes[scope].parent.map(&mut depend);
+        let is_private = self.scopes[scope].default_access == Access::Private;
+        if !is_private || self.lists_private(scope) {
+            let passed_on = self.scopes[scope].uses.iter().filter(|used| self.is_passed_whole(used));
+            directory.passed_on = passed_on.map(|used| depend(used.module)).collect();
+            directory.is_private_by_default = is_private && !directory.passed_on.is_empty();
+        }
+        directory.exports = self.exports(scope, names, !directory.passed_on.is_empty(), &mut writer);
+        self.scopes[scope].is_written = true;
         let mut records = Vec::new();
         while let Some(&handle) = self.modules.all[module].handles.get(directory.ends.len()) {
             let mut record = self.record(handle.expect("a module of this file has all its records"), &mut writer)?;
@@ -64,16 +74,29 @@ impl Checker<'_> {
         Ok(contents)
     }
 
-    fn exports(&mut self, scope: ScopeId, writer: &mut Writer) -> Vec<Export> {
+    fn lists_private(&self, scope: ScopeId) -> bool {
         let module = &self.scopes[scope];
-        let lists_private = module.parent.is_some()
+        module.parent.is_some()
             || module.specification.has_separate_procedures
-            || self.templates.values().any(|template| template.scope == scope);
-        let mut exports = Vec::new();
-        for name in self.all_names(scope) {
+            || self.templates.values().any(|template| template.scope == scope)
+    }
+
+    /// Every name that the file of a module gives a meaning to, by listing it or by passing it on.
+    pub fn names_in_file(&mut self, scope: ScopeId) -> Option<Vec<Name>> {
+        let lists_private = self.scopes[scope].is_written.then(|| self.lists_private(scope))?;
+        let mut names = self.all_names(scope);
+        names.retain(|name| {
+            (lists_private || self.scopes[scope].is_public(name)) && !self.find_in(scope, name).is_empty()
+        });
+        Some(names)
+    }
+
+    fn exports(&mut self, scope: ScopeId, names: Vec<Name>, passes_on: bool, writer: &mut Writer) -> Vec<Export> {
+        let (lists_private, mut exports) = (self.lists_private(scope), Vec::new());
+        for name in names {
             let is_public = self.scopes[scope].is_public(&name);
-            let meaning = if is_public || lists_private { self.find_in(scope, &name) } else { continue };
-            if !meaning.is_empty() {
+            let meaning = if is_public || lists_private { self.find_in(scope, &name) } else { Meaning::default() };
+            if !meaning.is_empty() || passes_on && self.hides(scope, &name) {
                 let specifics = meaning.generic.map(|generic| self.specifics(generic));
                 let mut refer = |symbol: SymbolId| self.reference(Handle::Symbol(symbol), writer);
                 let symbol = meaning.symbol.map(&mut refer);
@@ -82,6 +105,12 @@ impl Checker<'_> {
             }
         }
         exports
+    }
+
+    /// Whether a module that `scope` passes on has a name that `scope` itself does not give.
+    fn hides(&mut self, scope: ScopeId, name: &Name) -> bool {
+        self.scopes[scope].uses.iter().any(|used| used.renamed.contains(name))
+            || self.find_used(scope, name).is_some_and(|meaning| !meaning.is_empty())
     }
 
     /// Anything that no other module's file holds becomes a record of this one.

@@ -170,7 +170,7 @@ impl Report<'_, '_> {
 
     pub fn interface(&mut self, id: ScopeId) -> Option<Interface> {
         let mut exports = Vec::new();
-        for name in self.checker.scopes[id].listed.clone()? {
+        for name in self.checker.names_in_file(id)? {
             let meanings = self.meanings(id, &name);
             let entities = meanings.iter().map(|&entity| &self.out.entities[entity]);
             let mut meanings: Vec<_> =

@@ -123,7 +123,9 @@ impl<'a> Checker<'a> {
         let variable = control.as_ref().ok().map(|control| control.variable);
         variable.into_iter().for_each(|variable| self.variable_info[variable].is_active_index = true);
         variable.into_iter().for_each(|variable| self.note_loop_index(variable, range.variable.span));
+        self.loop_indices.running.extend(variable);
         let checked = inside(self);
+        variable.into_iter().for_each(|_| _ = self.loop_indices.running.pop());
         variable.into_iter().for_each(|variable| self.variable_info[variable].is_active_index = false);
         (control, checked)
     }

@@ -7,7 +7,10 @@ mod image;
 mod io;
 mod io_values;
 mod label;
+mod loop_index;
 mod select;
+
+pub use loop_index::LoopIndices;
 
 use hir::{Block, Expr, LabelId, ProcedureKind, Stmt, StmtKind, Stop, Type};
 pub use label::called_names;

@@ -325,6 +325,8 @@ pub struct Interface {
     pub bodies: Vec<Unit>,
     /// The names in `[MODULE] PROCEDURE` statements.
     pub procedures: Vec<Ident>,
+    /// Those of them that stand after MODULE.
+    pub module_procedures: Vec<Ident>,
 }
 
 /// DEC's `STRUCTURE /name/ entities`. Only a nested one has entities, and only a nested one may lack a name.

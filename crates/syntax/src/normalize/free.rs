@@ -46,7 +46,11 @@ impl Normalizer<'_, '_> {
 
     fn check_free_length(&mut self, code: Piece) {
         let options = self.session.options;
-        let limit = options.free_line_length.unwrap_or(if options.standard < Standard::F2023 { 132 } else { 0 });
+        let limit = options.free_line_length.unwrap_or(match options.standard {
+            Standard::Gnu | Standard::Legacy => 0,
+            Standard::F2023 => 10_000,
+            _ => 132,
+        });
         if limit != 0 && code.bytes.len() > limit {
             let error =
                 Diagnostic::error(code.skip(limit).span(), format!("this line is over {limit} characters long"));

@@ -259,8 +259,13 @@ impl Parser<'_> {
         let header =
             self.finish(|parser| (!is_abstract && !parser.at_end()).then(|| parser.generic_spec()).transpose());
         let is_sound = header.is_some();
-        let mut interface =
-            Interface { is_abstract, spec: header.flatten(), bodies: Vec::new(), procedures: Vec::new() };
+        let mut interface = Interface {
+            is_abstract,
+            spec: header.flatten(),
+            bodies: Vec::new(),
+            procedures: Vec::new(),
+            module_procedures: Vec::new(),
+        };
         loop {
             if self.at_directive() && !self.at_openmp() {
                 self.next_statement();
@@ -270,9 +275,12 @@ impl Parser<'_> {
                 if interface.spec.is_none() && is_sound {
                     self.error(self.statement_span(), "only a generic interface can list procedures");
                 }
+                let has_module = since == Standard::F90;
                 let since = if self.eat("::") { Standard::F2008 } else { since };
                 self.require(since, self.statement_span(), "this form of the statement");
-                interface.procedures.extend(self.finish(Self::names).into_iter().flatten());
+                let names = self.finish(Self::names).unwrap_or_default();
+                interface.module_procedures.extend(names.iter().filter(|_| has_module).cloned());
+                interface.procedures.extend(names);
             } else if let Some(body) = self.subprogram() {
                 interface.bodies.push(body);
             } else if self.pending_closer().is_some() {
