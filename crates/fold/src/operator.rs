@@ -213,7 +213,8 @@ fn complex_arithmetic(operator: Operator, (a, b): (Real, Real), right: Scalar) -
         Operator::Add => (a + c, b + d),
         Operator::Subtract => (a - c, b - d),
         Operator::Multiply => (a * c - b * d, a * d + b * c),
-        _ if c.is_zero() && d.is_zero() => (a / c, b / c),
+        // As at run time, where the ratio of the parts is 0/0.
+        _ if c.is_zero() && d.is_zero() => (Real::nan(a.kind), Real::nan(a.kind)),
         _ => precise_complex((a, b))?.over(&precise_complex((c, d))?).round(a.kind),
     })
 }

@@ -117,7 +117,12 @@ impl<'a> Image<'a> {
     ) {
         let layout = layout::of_type(program, id);
         let mut one = Image::default();
-        for (index, component) in program.types[id].components.iter().enumerate() {
+        let mut components: Vec<_> = program.types[id].components.iter().enumerate().collect();
+        if program.types[id].is_union {
+            // The maps overlap, so one with no defaults must not erase those of another.
+            components.sort_by_key(|(_, map)| map.object.ty.derived().is_some_and(|map| has_defaults(program, map)));
+        }
+        for (index, component) in components {
             let (object, at) = (&component.object, layout.offsets[index]);
             let bounds = object.shape.constant_bounds().unwrap_or_default();
             let count = bounds.iter().map(|&(_, extent)| extent as u64).product();
@@ -127,8 +132,6 @@ impl<'a> Image<'a> {
                 }
                 _ if layout::holding(object) != Holding::Data => {}
                 (Some(value), _) => drop(one.store(program, at, if value.rank() == 0 { count } else { 1 }, value)),
-                // The maps of a union overlap, so one with no defaults must not erase those of another.
-                (None, Type::Derived(inner)) if program.types[id].is_union && !has_defaults(program, inner) => {}
                 (None, Type::Derived(inner)) => one.store_default(program, at, count, inner),
                 (None, _) => {}
             }

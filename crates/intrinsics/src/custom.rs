@@ -116,10 +116,16 @@ pub(crate) fn cmplx(call: Call) -> Checked<Expr> {
     complex_of(call, ty)
 }
 
-/// GNU's COMPLEX, whose kind is that of its real arguments.
-pub(crate) fn complex(call: Call) -> Checked<Expr> {
+/// GNU's COMPLEX, whose kind is that of its real arguments. A BOZ constant has the type of the other argument.
+pub(crate) fn complex(mut call: Call) -> Checked<Expr> {
     if call.arguments.iter().flatten().all(|part| matches!(part.kind, ExprKind::Boz(_))) {
         return call.reject(1, "cannot be a BOZ constant when `x` is one");
+    }
+    for (index, other) in [(0, 1), (1, 0)] {
+        if let (ExprKind::Boz(_), ty @ Type::Integer(_)) = (&call.at(index).kind, call.at(other).ty) {
+            let boz = call.take(index);
+            call.arguments[index] = Some(call.convert(boz, ty)?);
+        }
     }
     let kind =
         if let Type::Real(kind) = wider(call.at(0).ty, call.at(1).ty) { kind } else { call.context.defaults.real };
