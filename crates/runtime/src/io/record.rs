@@ -60,6 +60,20 @@ impl Record {
         self.bytes.get(self.position..).unwrap_or_default()
     }
 
+    /// Two more lines for a report: the text around what was read last, and a mark under that.
+    pub fn excerpt(&self) -> String {
+        const REACH: usize = 60;
+        let read = self.bytes[..self.position.min(self.bytes.len())].trim_ascii_end().len();
+        let shown = read.saturating_sub(REACH)..self.bytes.len().min(read + REACH);
+        let printable = |index| char::from_u32(self.character(index)).filter(|it| !it.is_control()).unwrap_or('?');
+        let text: String = shown.clone().map(printable).collect();
+        if text.trim().is_empty() {
+            String::new()
+        } else {
+            format!("\n{}\n{:>2$}", text.trim_end(), '^', read - shown.start)
+        }
+    }
+
     pub fn character(&self, index: usize) -> u32 {
         self.wide.get(index).copied().filter(|&code| code != 0).unwrap_or(self.bytes[index].into())
     }

@@ -70,7 +70,11 @@ impl Statement {
         };
         if self.flags & handlers == 0 {
             let unit = self.connection().map(|unit| unit.describe()).unwrap_or_default();
-            program::fail_at(&unsafe { program::locus(self.file, self.line, &unit) }, &condition.message);
+            let is_about_text =
+                [Code::ReadValue, Code::ReadOverflow].map(|code| code as i32).contains(&condition.status);
+            let transfer = self.transfer.as_mut().filter(|_| is_about_text);
+            let text = transfer.map(|transfer| transfer.channel.unit().record.excerpt()).unwrap_or_default();
+            program::fail_at(&unsafe { program::locus(self.file, self.line, &unit) }, &(condition.message + &text));
         }
         self.given.set_message(&condition.message);
         self.condition = Some(condition);

@@ -26,6 +26,8 @@ pub struct Unformatted {
     allowed: u64,
     /// Where the subrecord being written began.
     start: u64,
+    /// What the marker before the subrecord being read says, and the one after it must.
+    length: u64,
     /// In reading, whether a subrecord follows this one. In writing, whether one came before.
     chained: bool,
 }
@@ -96,6 +98,10 @@ impl Unit {
             let length = self.read_marker()?.ok_or_else(|| self.damaged(Code::CorruptFile))?;
             let start = marker.checked_sub(length.unsigned_abs() + marker_size());
             end = start.ok_or_else(|| self.damaged(Code::CorruptFile))?;
+            self.stream().seek(end)?;
+            if self.read_marker()?.map(i64::unsigned_abs) != Some(length.unsigned_abs()) {
+                return Err(self.damaged(Code::CorruptFile));
+            }
             if length >= 0 {
                 break;
             }
@@ -125,7 +131,7 @@ impl Unformatted {
         let Some(length) = unit.read_marker()? else {
             return Err(if self.chained { unit.damaged(Code::CorruptFile) } else { unit.reach_end() });
         };
-        (self.left, self.chained) = (length.unsigned_abs(), length < 0);
+        (self.left, self.length, self.chained) = (length.unsigned_abs(), length.unsigned_abs(), length < 0);
         Ok(())
     }
 
@@ -134,7 +140,8 @@ impl Unformatted {
         if self.left > 0 {
             unit.stream().skip(std::mem::take(&mut self.left))?;
         }
-        unit.read_marker()?.map(drop).ok_or_else(|| unit.damaged(Code::CorruptFile))
+        let is_sound = unit.read_marker()?.is_some_and(|length| length.unsigned_abs() == self.length);
+        is_sound.then_some(()).ok_or_else(|| unit.damaged(Code::CorruptFile))
     }
 
     #[inline(always)]
