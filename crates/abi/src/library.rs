@@ -177,3 +177,7 @@ pub const fn find(name: &str, form: Form) -> Option<&'static Procedure> {
     }
     None
 }
+
+/// Functions of the C library that the runtime has quicker forms of, for `float` and `double`. Each has the C name
+/// after `_oxfort_`, and the C signature.
+pub const QUICK_MATHS: &[&str] = &["clog", "cpow", "csqrt", "fmod"];

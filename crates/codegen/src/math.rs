@@ -97,7 +97,10 @@ impl<'a> Writer<'a, '_> {
             10 => "l",
             _ => self.unit.options.target.quad_suffix,
         };
-        let routine = format!("{}{name}{suffix}", if ty == Ty::Complex(kind) { "c" } else { "" });
+        let stem = format!("{}{name}", if ty == Ty::Complex(kind) { "c" } else { "" });
+        let has_runtime = self.unit.options.target.runtime_triple.is_some();
+        let is_ours = has_runtime && kind <= 8 && abi::library::QUICK_MATHS.contains(&stem.as_str());
+        let routine = format!("{}{stem}{suffix}", if is_ours { "_oxfort_" } else { "" });
         let is_common = matches!(ty, Ty::Real(4 | 8));
         if support == Support::Intrinsic && (is_common || ty == Ty::Real(10) || function == Math::CopySign) {
             return Value::new(ty, self.intrinsic(name, "", &operands));
@@ -168,11 +171,30 @@ impl<'a> Writer<'a, '_> {
             let reciprocal = self.select(is_unit, base, Value::new(base.ty, Operand::Int(0)));
             self.select(is_negative, reciprocal, base)
         } else {
-            let divisor = self.select(is_negative, base, one(base.ty));
-            let reciprocal = self.binary(Binary::Divide, one(base.ty), divisor);
-            self.select(is_negative, reciprocal, base)
+            self.unless(is_negative, base, |this| this.binary(Binary::Divide, one(base.ty), base))
         };
         self.power_loop(base, Value::new(exponent.ty, count))
+    }
+
+    /// `usual`, unless `is_rare` holds. Only then does the code that `rare` writes run.
+    pub fn unless(
+        &mut self,
+        is_rare: Operand,
+        usual: Value<'a>,
+        rare: impl FnOnce(&mut Self) -> Value<'a>,
+    ) -> Value<'a> {
+        let (before, [branch, join]) = (self.current.expect("code is reached"), [(); 2].map(|()| self.new_block()));
+        self.branch(is_rare, branch, join);
+        self.begin(branch);
+        let (other, after) = (rare(self), self.current.expect("an expression does not leave"));
+        self.begin(join);
+        let name = type_name(usual.ty);
+        let mut chosen =
+            Value::new(usual.ty, value!(self, "phi {name} [{}, {before}], [{}, {after}]", usual.first, other.first));
+        if let Ty::Complex(_) = usual.ty {
+            chosen.second = value!(self, "phi {name} [{}, {before}], [{}, {after}]", usual.second, other.second);
+        }
+        chosen
     }
 
     fn constant_power(&mut self, base: Value<'a>, count: u128) -> Value<'a> {

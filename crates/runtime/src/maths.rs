@@ -1,4 +1,6 @@
-//! Mathematical functions that the C library lacks.
+//! Mathematical functions that the C library lacks, or is slow at.
+
+mod quick;
 
 use std::ffi::c_int;
 use std::mem::transmute;

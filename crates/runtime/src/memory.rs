@@ -1,7 +1,9 @@
-//! Storage for temporaries.
+//! Storage for arrays and temporaries.
 
-use std::cell::RefCell;
+use std::cell::{RefCell, UnsafeCell};
+use std::mem::MaybeUninit;
 use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::program;
 
@@ -31,6 +33,65 @@ const LEAST_CACHED: usize = 64 << 10;
 const MOST_BLOCKS_CACHED: usize = 8;
 const MOST_BYTES_CACHED: usize = 1 << 30;
 
+/// The least array that is worth huge pages, each of which is filled at its first use.
+const LEAST_HUGE: usize = 4 << 20;
+const PAGE: usize = 4096;
+
+/// Asks for huge pages, where the system gives them on request. They save page faults and misses of the TLB.
+fn advise(block: *mut u8, bytes: usize) {
+    if bytes >= LEAST_HUGE && !block.is_null() {
+        let skipped = block.align_offset(PAGE);
+        unsafe { libc::madvise(block.add(skipped).cast(), (bytes - skipped) / PAGE * PAGE, libc::MADV_HUGEPAGE) };
+    }
+}
+
+/// `malloc` comes first because it finds an aligned block that has been freed, which `aligned_alloc` does not. Sizes
+/// are rounded up by at most a sixteenth, so that such a block also serves an array that has grown a little.
+#[inline(never)]
+unsafe fn allocate_aligned(bytes: usize) -> *mut u8 {
+    let bytes = bytes.checked_next_multiple_of(1 << (bytes.ilog2() - 4)).unwrap_or(bytes);
+    let mut block = libc::malloc(bytes);
+    if !block.addr().is_multiple_of(ALIGNMENT) {
+        libc::free(block);
+        block = libc::aligned_alloc(ALIGNMENT, bytes);
+    }
+    advise(block.cast(), bytes);
+    block.cast()
+}
+
+const SCRATCH_BYTES: usize = 448;
+
+/// A thread's own room for a short temporary, such as most strings. A task may give it back from another thread.
+#[repr(C, align(64))]
+struct Scratch {
+    is_taken: AtomicBool,
+    padding: [u8; ALIGNMENT - 1 - size_of::<Header>()],
+    /// Zeros in place of a [`Header`].
+    header: [u8; size_of::<Header>()],
+    bytes: UnsafeCell<MaybeUninit<[u8; SCRATCH_BYTES]>>,
+}
+
+#[inline(always)]
+fn take_scratch() -> Option<*mut u8> {
+    SCRATCH.with(|scratch| {
+        let free = scratch.iter().find(|it| !it.is_taken.load(Ordering::Acquire))?;
+        free.is_taken.store(true, Ordering::Relaxed);
+        Some(ptr::from_ref(free).cast::<u8>().cast_mut().wrapping_add(ALIGNMENT))
+    })
+}
+
+#[inline(never)]
+unsafe fn take_from_heap(capacity: usize) -> *mut u8 {
+    let header = take_cached(capacity).unwrap_or_else(|| {
+        let block = allocate(capacity + ALIGNMENT + size_of::<Header>());
+        advise(block, capacity);
+        Header { block, capacity }
+    });
+    let temporary = header.block.map_addr(|address| (address + size_of::<Header>()).next_multiple_of(ALIGNMENT));
+    temporary.cast::<Header>().sub(1).write(header);
+    temporary
+}
+
 /// Lies just before a temporary. Dropping it frees the block.
 struct Header {
     block: *mut u8,
@@ -44,6 +105,8 @@ impl Drop for Header {
 }
 
 thread_local! {
+    // SAFETY: zeros are valid in every field.
+    static SCRATCH: [Scratch; 4] = const { unsafe { std::mem::zeroed() } };
     /// Oldest first.
     static CACHE: RefCell<Vec<Header>> = const { RefCell::new(Vec::new()) };
 }
@@ -57,6 +120,7 @@ fn take_cached(bytes: usize) -> Option<Header> {
     if bytes < LEAST_CACHED { None } else { CACHE.try_with(take).ok()? }
 }
 
+#[inline(never)]
 fn release(header: Header) {
     if header.capacity < LEAST_CACHED {
         return;
@@ -91,27 +155,23 @@ fn step(cursor: &mut usize, bytes: i64) -> usize {
 
 entries! {
     fn array_allocate(bytes: i64) -> *mut u8 {
-        // `malloc` comes first because it finds an aligned block that has been freed, which `aligned_alloc` does not.
-        let mut block = libc::malloc(bytes as usize);
-        if bytes as usize >= LEAST_ALIGNED && !block.addr().is_multiple_of(ALIGNMENT) {
-            libc::free(block);
-            block = libc::aligned_alloc(ALIGNMENT, (bytes as usize).next_multiple_of(ALIGNMENT));
-        }
-        block.cast()
+        if (bytes as usize) < LEAST_ALIGNED { libc::malloc(bytes as usize).cast() } else { allocate_aligned(bytes as usize) }
     }
 
     fn temporary_allocate(bytes: i64) -> *mut u8 {
         let capacity = bytes.max(0) as usize;
-        let header = take_cached(capacity)
-            .unwrap_or_else(|| Header { block: allocate(capacity + ALIGNMENT + size_of::<Header>()), capacity });
-        let temporary = header.block.map_addr(|address| (address + size_of::<Header>()).next_multiple_of(ALIGNMENT));
-        temporary.cast::<Header>().sub(1).write(header);
-        temporary
+        (capacity <= SCRATCH_BYTES).then(take_scratch).flatten().unwrap_or_else(|| take_from_heap(capacity))
     }
 
     fn temporary_free(temporary: *mut u8) {
-        if !temporary.is_null() {
-            release(temporary.cast::<Header>().sub(1).read());
+        if temporary.is_null() {
+            return;
+        }
+        let header = temporary.cast::<Header>().sub(1);
+        if (*header).block.is_null() {
+            (*temporary.sub(ALIGNMENT).cast::<Scratch>()).is_taken.store(false, Ordering::Release);
+        } else {
+            release(header.read());
         }
     }
 

@@ -72,6 +72,12 @@ pub fn trim<C: Character>(string: &[C]) -> &[C] {
 }
 
 fn compare<C: Character>(left: &[C], right: &[C]) -> i32 {
+    // Most strings that differ do so at once.
+    if let (Some(first), Some(other)) = (left.first(), right.first())
+        && first != other
+    {
+        return first.cmp(other) as i32;
+    }
     let common = left.len().min(right.len());
     let against_blanks = |tail: &[C]| {
         let first = trim(tail).iter().find(|&&character| character != C::blank());
@@ -177,7 +183,15 @@ entries! {
         match elements(string, bytes) {
             [] => {}
             [only] => result.fill(*only),
-            string => result.chunks_exact_mut(string.len()).for_each(|copy| copy.copy_from_slice(string)),
+            string if copies > 0 => {
+                result[..string.len()].copy_from_slice(string);
+                let mut done = string.len();
+                while done < result.len() {
+                    result.copy_within(..done.min(result.len() - done), done);
+                    done *= 2;
+                }
+            }
+            _ => {}
         }
     }
 

@@ -11,13 +11,15 @@ use crate::scalar::copy_short;
 /// The device and the inode.
 pub type Identity = (u64, u64);
 
-/// After a jump, reading a whole buffer would mostly be wasted.
+/// At the start or after a jump, reading a whole buffer would mostly be wasted.
 const FIRST_READ: usize = 4096;
 
 /// `buffer[..filled]` mirrors the file from the offset `start`, except that `dirty` is yet to be written.
 pub struct Stream {
     descriptor: c_int,
-    buffer: Box<[u8]>,
+    /// It grows on demand, up to `capacity`, since many files are small.
+    buffer: Vec<u8>,
+    capacity: usize,
     start: u64,
     cursor: usize,
     filled: usize,
@@ -60,7 +62,8 @@ impl Stream {
         let offset = if regular { unsafe { libc::lseek(descriptor, 0, libc::SEEK_CUR) }.max(0) as u64 } else { 0 };
         Stream {
             descriptor,
-            buffer: vec![0; buffer_size].into(),
+            buffer: Vec::new(),
+            capacity: buffer_size,
             start: offset,
             cursor: 0,
             filled: 0,
@@ -68,7 +71,7 @@ impl Stream {
             offset,
             // What follows in a file that standard output appends to is not ours to truncate.
             stored_size: if descriptor <= libc::STDERR_FILENO { offset } else { status.st_size as u64 },
-            next_read: buffer_size,
+            next_read: FIRST_READ.min(buffer_size),
             regular,
             prompt: !regular || environment().unbuffered_all,
             identity: (status.st_dev, status.st_ino),
@@ -109,7 +112,7 @@ impl Stream {
             Some(cursor) if cursor <= self.filled as u64 => self.cursor = cursor as usize,
             _ => {
                 self.restart_at(position)?;
-                self.next_read = FIRST_READ.min(self.buffer.len());
+                self.next_read = FIRST_READ.min(self.capacity);
             }
         }
         Ok(())
@@ -196,8 +199,12 @@ impl Stream {
 
     #[inline(never)]
     fn write_beyond_buffer(&mut self, data: &[u8]) -> Result {
+        if self.cursor + data.len() <= self.capacity {
+            self.grow((self.cursor + data.len()).max(FIRST_READ).next_power_of_two());
+            return self.write(data);
+        }
         self.restart_at(self.position())?;
-        if data.len() <= self.buffer.len() / 2 {
+        if data.len() <= self.capacity / 2 {
             return self.write(data);
         }
         self.write_through(self.start, data)?;
@@ -237,11 +244,33 @@ impl Stream {
         Ok(&self.buffer[self.cursor..self.filled])
     }
 
+    fn grow(&mut self, size: usize) {
+        self.buffer.resize(size.clamp(self.buffer.len(), self.capacity), 0);
+    }
+
     fn refill(&mut self) -> Result {
-        self.restart_at(self.position())?;
-        let room = &raw mut self.buffer[..self.next_read];
+        let position = self.position();
+        // A file that fits is read whole, so that no later jump has to read again.
+        let fits = self.regular && position < self.stored_size && self.stored_size <= self.capacity as u64;
+        if fits && self.descriptor > libc::STDERR_FILENO {
+            self.restart_at(0)?;
+            let filled = self.read_ahead(self.stored_size as usize);
+            self.seek(position)?;
+            if filled.is_ok() && self.cursor < self.filled {
+                return Ok(());
+            }
+        }
+        self.restart_at(position)?;
+        self.read_ahead(self.next_read)?;
+        self.next_read = self.capacity.min(2 * self.next_read);
+        Ok(())
+    }
+
+    /// Fills an empty buffer with at most `count` bytes.
+    fn read_ahead(&mut self, count: usize) -> Result {
+        self.grow(count);
+        let room = &raw mut self.buffer[..count.min(self.capacity)];
         self.filled = self.read_through(unsafe { &mut *room })?;
-        self.next_read = self.buffer.len().min(2 * self.next_read);
         Ok(())
     }
 
@@ -266,7 +295,7 @@ impl Stream {
         let mut done = 0;
         while done < data.len() {
             let rest = &mut data[done..];
-            let count = if self.cursor == self.filled && rest.len() > self.buffer.len() / 2 {
+            let count = if self.cursor == self.filled && rest.len() > self.capacity / 2 {
                 self.restart_at(self.position())?;
                 self.read_through(rest).inspect(|&count| self.start += count as u64)?
             } else {
