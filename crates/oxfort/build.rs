@@ -13,6 +13,8 @@ fn main() {
     }
     // Relocating LLVM's tables would take as long as compiling a small file.
     println!("cargo::rustc-link-arg-bins=-no-pie");
+    // LLVM's static constructors then share a few pages, in place of one each.
+    println!("cargo::rustc-link-arg-bins=-Wl,-z,keep-text-section-prefix");
 
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     let profile = if env::var("PROFILE").as_deref() == Ok("release") { "runtime" } else { "runtime-dev" };

@@ -176,8 +176,8 @@ impl<'a> Writer<'a, '_> {
     pub fn call(&mut self, call: &'a Call) {
         let actuals: Vec<_> = call.arguments.iter().map(|argument| self.actual(argument)).collect();
         let function = if let Expr::Function(id) = call.callee { Some(&self.unit.module.functions[id]) } else { None };
-        let callee = match function {
-            Some(function) if function.body.is_none() => declared(function),
+        let callee = match call.callee {
+            Expr::Function(id) if !self.unit.defines_function(id) => declared(&self.unit.module.functions[id]),
             _ => Callee::Address(self.expr(&call.callee).first),
         };
         let is_self_contained = function.is_some_and(|function| function.effect == Some(Effect::Arguments))

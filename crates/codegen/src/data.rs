@@ -1,6 +1,6 @@
 //! Static data, as strings of bytes between relocations and runs of zeros.
 
-use ir::{Data, Global, Linkage};
+use ir::{Data, Global, GlobalId, Linkage};
 
 use crate::operand::Operand;
 use crate::unit::Unit;
@@ -47,7 +47,8 @@ impl Fields {
     }
 }
 
-pub fn write(unit: &mut Unit, global: &Global, text: &mut Vec<u8>) {
+pub fn write(unit: &mut Unit, id: GlobalId, text: &mut Vec<u8>) {
+    let (global, is_elsewhere) = (&unit.module.globals[id], unit.is_elsewhere(id));
     let Global { name, linkage, size, alignment, is_constant, .. } = global;
     let (words, comdat) = unit.linkage(*linkage, name);
     let kind = match (is_constant, linkage) {
@@ -56,9 +57,10 @@ pub fn write(unit: &mut Unit, global: &Global, text: &mut Vec<u8>) {
         (false, _) if global.is_thread_local => "thread_local global",
         (false, _) => "global",
     };
-    text.extend(format!("{comdat}{} = {words}{kind} ", Operand::Symbol(name)).bytes());
-    let mut fields = fields(unit, global);
-    if *linkage == Linkage::Imported {
+    let external = if is_elsewhere { "external " } else { "" };
+    text.extend(format!("{comdat}{} = {external}{words}{kind} ", Operand::Symbol(name)).bytes());
+    let mut fields = if is_elsewhere { Fields::default() } else { fields(unit, global) };
+    if is_elsewhere || *linkage == Linkage::Imported {
         text.extend(format!("[{size} x i8]").bytes());
     } else if fields.types.is_empty() {
         // A COMMON block may be larger in another file, and an empty object still has an address of its own.

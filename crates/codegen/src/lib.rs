@@ -1,6 +1,6 @@
 //! From loop-form IR to machine code, by way of LLVM.
 //!
-//! Input: an [`ir::Module`] in loop form. Output: an object file, assembly, or LLVM's own text.
+//! Input: an [`ir::Module`] in loop form. Output: an object file, assembly, or LLVM's own text, in [`Part`]s.
 //!
 //! Invariants: this crate knows no Fortran. What the language guarantees reaches it as promises, objects and
 //! operators of the IR, and leaves as attributes, metadata and flags. Only what can be reached is written. All
@@ -36,20 +36,39 @@ mod math;
 mod memory;
 mod operand;
 mod options;
+mod partition;
 mod recurrence;
 mod scopes;
 mod unit;
+mod varying;
 
 pub use options::{Level, Options, Output, Relocation};
 
-/// Fails with LLVM's message if it rejects the text, which is a fault of the compiler.
-pub fn compile(
-    module: &ir::Module,
-    sources: &source::SourceMap,
-    options: &Options,
+/// LLVM's text for a module, or for a part of a large one. Any thread may compile it.
+pub struct Part {
+    text: Vec<u8>,
+    options: Options,
+    processor: std::sync::Arc<options::Processor>,
     output: Output,
-) -> Result<Vec<u8>, String> {
-    let processor = options::Processor::new(options);
-    let text = unit::write(module, sources, options, &processor);
-    if output == Output::UnoptimizedLlvm { Ok(text) } else { llvm::compile(text, options, &processor, output) }
+}
+
+/// There is at least one part. Only objects for the host come in several, which the linker has to join.
+pub fn translate(module: &ir::Module, sources: &source::SourceMap, options: &Options, output: Output) -> Vec<Part> {
+    source::activity::begin("writing LLVM's text", &options.file);
+    let processor = std::sync::Arc::new(options::Processor::new(options));
+    let is_divisible = output == Output::Object && options.target.is_host();
+    let shares = if is_divisible { partition::divide(module, options) } else { vec![partition::Share::whole(module)] };
+    let part = |share| {
+        let text = unit::write(module, share, sources, options, &processor);
+        Part { text, options: options.clone(), processor: processor.clone(), output }
+    };
+    shares.iter().map(part).collect()
+}
+
+impl Part {
+    /// Fails with LLVM's message if it rejects the text, which is a fault of the compiler.
+    pub fn compile(self) -> Result<Vec<u8>, String> {
+        let Part { text, options, processor, output } = self;
+        if output == Output::UnoptimizedLlvm { Ok(text) } else { llvm::compile(text, &options, &processor, output) }
+    }
 }

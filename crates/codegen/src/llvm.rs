@@ -1,6 +1,7 @@
 //! The calls into LLVM: parse, optimise, emit.
 
 mod backend;
+mod passes;
 
 use std::ffi::{CStr, CString, c_char};
 use std::ptr::null_mut;
@@ -13,6 +14,7 @@ use llvm_sys::prelude::*;
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
+use source::activity;
 
 use crate::options::Processor;
 use crate::{Level, Options, Output, Relocation};
@@ -27,16 +29,22 @@ pub fn host_features() -> String {
     unsafe { take_message(LLVMGetHostCPUFeatures()) }
 }
 
-/// The context, module and target machine are left to the end of the process: freeing them costs more than it saves.
 pub fn compile(mut text: Vec<u8>, options: &Options, processor: &Processor, output: Output) -> Result<Vec<u8>, String> {
     text.push(0);
     // SAFETY: each handle comes from LLVM and is used on this thread only; `text` outlives the parse.
     unsafe {
+        activity::begin("reading LLVM's text", &options.file);
         let machine = target_machine(options, processor)?;
         let module = parse(&text)?;
+        drop(text);
         LLVMSetModuleDataLayout(module, LLVMCreateTargetDataLayout(machine));
+        activity::begin("running LLVM's passes", &options.file);
         optimize(module, machine, options.level)?;
-        emit(module, machine, output)
+        activity::begin("making machine code", &options.file);
+        let code = emit(module, machine, output);
+        LLVMContextDispose(LLVMGetModuleContext(module));
+        LLVMDisposeTargetMachine(machine);
+        code
     }
 }
 
@@ -92,13 +100,7 @@ unsafe fn parse(text: &[u8]) -> Result<LLVMModuleRef, String> {
 }
 
 unsafe fn optimize(module: LLVMModuleRef, machine: LLVMTargetMachineRef, level: Level) -> Result<(), String> {
-    let pipeline = match level {
-        Level::O0 => return Ok(()),
-        Level::O1 => c"default<O1>",
-        Level::O2 => c"default<O2>",
-        Level::O3 => c"default<O3>",
-        Level::Size => c"default<Os>",
-    };
+    let Some(pipeline) = passes::pipeline(level).as_deref().map(c_string) else { return Ok(()) };
     unsafe {
         let tuning = LLVMCreatePassBuilderOptions();
         LLVMPassBuilderOptionsSetLoopVectorization(tuning, (level != Level::O1).into());

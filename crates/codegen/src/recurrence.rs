@@ -1,47 +1,11 @@
 //! Running sums. A loop that adds to one variable in order waits for each addition, and a fused multiply-add takes
 //! about twice as long as an addition. So the products are left unfused, and are computed while the sum waits.
 
-use cranelift_entity::EntitySet;
-use ir::{Binary, Expr, Place, Ty, ValueId};
+use ir::{Binary, Expr, Place, Ty};
 
 use crate::function::Writer;
 use crate::operand::Value;
-
-/// The values that change from one iteration of the innermost loop to the next.
-#[derive(Default)]
-pub struct Varying(Option<EntitySet<ValueId>>);
-
-impl Varying {
-    pub fn in_loop(index: ValueId) -> Varying {
-        let mut values = EntitySet::new();
-        values.insert(index);
-        Varying(Some(values))
-    }
-
-    pub fn define(&mut self, value: ValueId, expr: &Expr) {
-        if let Some(values) = &mut self.0
-            && mentions(values, expr)
-        {
-            values.insert(value);
-        }
-    }
-
-    fn is_fixed(&self, place: &Place) -> bool {
-        self.0.as_ref().is_some_and(|values| !place_mentions(values, place))
-    }
-}
-
-fn mentions(values: &EntitySet<ValueId>, expr: &Expr) -> bool {
-    let mut found = matches!(expr, Expr::Value(value) if values.contains(*value));
-    expr.operands(&mut |operand| found = found || mentions(values, operand));
-    found
-}
-
-fn place_mentions(values: &EntitySet<ValueId>, place: &Place) -> bool {
-    let mut found = false;
-    place.operands(&mut |operand| found = found || mentions(values, operand));
-    found
-}
+pub use crate::varying::Varying;
 
 /// Whether `expr` adds terms to what `place` holds.
 fn adds_to(place: &Place, expr: &Expr) -> bool {

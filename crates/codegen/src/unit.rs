@@ -1,4 +1,4 @@
-//! A whole module as text: what is exported, and everything that it reaches.
+//! A module, or a part of one, as text: what it exports, and everything that it reaches.
 
 use cranelift_entity::EntitySet;
 use indexmap::IndexMap;
@@ -9,16 +9,13 @@ use source::SourceMap;
 use crate::debug::DebugInfo;
 use crate::operand::{Operand, Quoted};
 use crate::options::Processor;
+use crate::partition::{Item, Share};
 use crate::{Level, Options, Relocation, data, function};
-
-enum Item {
-    Function(FunctionId),
-    Global(GlobalId),
-}
 
 /// What the writers of functions and data share.
 pub struct Unit<'a> {
     pub module: &'a Module,
+    share: &'a Share,
     pub options: &'a Options,
     pub processor: &'a Processor,
     pub metadata: Metadata,
@@ -56,12 +53,23 @@ impl Metadata {
     }
 }
 
-pub fn write(module: &Module, sources: &SourceMap, options: &Options, processor: &Processor) -> Vec<u8> {
+pub fn write(module: &Module, share: &Share, sources: &SourceMap, options: &Options, processor: &Processor) -> Vec<u8> {
     let mut metadata = Metadata::default();
     let debug = options.line_tables.then(|| DebugInfo::new(module, sources, options, &mut metadata));
     let (declarations, kept, pending, seen_functions, seen_globals) = Default::default();
-    let mut unit =
-        Unit { module, options, processor, metadata, debug, declarations, kept, pending, seen_functions, seen_globals };
+    let mut unit = Unit {
+        module,
+        share,
+        options,
+        processor,
+        metadata,
+        debug,
+        declarations,
+        kept,
+        pending,
+        seen_functions,
+        seen_globals,
+    };
     unit.request_exports();
 
     let header =
@@ -72,7 +80,7 @@ pub fn write(module: &Module, sources: &SourceMap, options: &Options, processor:
         next += 1;
         match *item {
             Item::Function(id) => text.extend(function::write(&mut unit, &module.functions[id]).bytes()),
-            Item::Global(id) => data::write(&mut unit, &module.globals[id], &mut text),
+            Item::Global(id) => data::write(&mut unit, id, &mut text),
         }
     }
     text.extend(unit.finish().bytes());
@@ -86,24 +94,34 @@ impl<'a> Unit<'a> {
 
     fn request_exports(&mut self) {
         for (id, function) in &self.module.functions {
-            if function.body.is_some() && function.linkage == Linkage::Exported {
+            if function.linkage == Linkage::Exported && self.defines_function(id) {
                 self.function(id);
             }
         }
         for (id, global) in &self.module.globals {
-            if matches!(global.linkage, Linkage::Exported | Linkage::Common) {
+            if matches!(global.linkage, Linkage::Exported | Linkage::Common) && self.share.globals.contains(id) {
                 self.global(id);
             }
         }
+    }
+
+    pub fn defines_function(&self, id: FunctionId) -> bool {
+        self.module.functions[id].body.is_some() && self.share.functions.contains(id)
+    }
+
+    /// Whether another part of the module defines this global.
+    pub fn is_elsewhere(&self, id: GlobalId) -> bool {
+        self.module.globals[id].linkage == Linkage::Exported && !self.share.globals.contains(id)
     }
 
     /// The address of a function, which will be defined or declared.
     pub fn function(&mut self, id: FunctionId) -> Operand<'a> {
         let function = &self.module.functions[id];
         if self.seen_functions.insert(id) {
-            match function.body {
-                Some(_) => self.pending.push(Item::Function(id)),
-                None => _ = self.declarations.entry(function.name.clone()).or_default(),
+            if self.defines_function(id) {
+                self.pending.push(Item::Function(id));
+            } else {
+                self.declarations.entry(function.name.clone()).or_default();
             }
         }
         Operand::Symbol(&function.name)
@@ -144,8 +162,11 @@ impl<'a> Unit<'a> {
     /// Everything that follows the definitions.
     fn finish(mut self) -> String {
         let mut text = String::new();
-        let defined =
-            self.module.functions.iter().filter(|(id, it)| it.body.is_some() && self.seen_functions.contains(*id));
+        let defined = self
+            .module
+            .functions
+            .iter()
+            .filter(|(id, _)| self.defines_function(*id) && self.seen_functions.contains(*id));
         let globals = self.module.globals.iter().filter(|(id, _)| self.seen_globals.contains(*id));
         let taken: FxHashSet<_> = defined.map(|(_, it)| &it.name).chain(globals.map(|(_, it)| &it.name)).collect();
         for (name, declaration) in self.declarations.iter().filter(|(name, _)| !taken.contains(name)) {

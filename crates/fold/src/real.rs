@@ -4,29 +4,30 @@ use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use hir::{Kind, Value};
-use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::Quad;
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use crate::model;
 
-/// Evaluates `$body` with `$F` as the format of a kind.
+/// Evaluates `$body` with `$F` as the format of a kind, from `rustc_apfloat`.
+#[macro_export]
 macro_rules! in_format {
     ($kind:expr, $F:ident => $body:expr) => {
         match $kind {
             4 => {
-                type $F = Single;
+                type $F = rustc_apfloat::ieee::Single;
                 $body
             }
             8 => {
-                type $F = Double;
+                type $F = rustc_apfloat::ieee::Double;
                 $body
             }
             10 => {
-                type $F = X87DoubleExtended;
+                type $F = rustc_apfloat::ieee::X87DoubleExtended;
                 $body
             }
             _ => {
-                type $F = Quad;
+                type $F = rustc_apfloat::ieee::Quad;
                 $body
             }
         }

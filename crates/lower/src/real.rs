@@ -1,32 +1,9 @@
 //! Real constants of any kind.
 
+use fold::in_format;
 use ir::Expr;
-use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::ieee::Double;
 use rustc_apfloat::{Float, FloatConvert};
-
-/// Evaluates `$body` with `$format` as the type that models a kind.
-macro_rules! in_format {
-    ($kind:expr, $format:ident => $body:expr) => {
-        match $kind {
-            4 => {
-                type $format = Single;
-                $body
-            }
-            8 => {
-                type $format = Double;
-                $body
-            }
-            10 => {
-                type $format = X87DoubleExtended;
-                $body
-            }
-            _ => {
-                type $format = Quad;
-                $body
-            }
-        }
-    };
-}
 
 pub fn real(value: f64, kind: u8) -> Expr {
     let value = Double::from_bits(value.to_bits().into());

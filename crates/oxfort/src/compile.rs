@@ -1,6 +1,5 @@
 //! One Fortran file, through every stage of the compiler.
 
-use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use codegen::Output;
@@ -81,22 +80,22 @@ impl Parsed {
         self.syntax.file.modules()
     }
 
-    /// Shows the diagnostics, writes the module files, and returns the code that the invocation asks for.
-    pub fn compile(self, invocation: &Invocation, module_directory: &Path) -> Result<(Vec<u8>, Footprint)> {
+    /// Shows the diagnostics, writes the module files, and returns what LLVM has to compile, if anything.
+    pub fn compile(self, invocation: &Invocation, module_directory: &Path) -> Result<(Vec<codegen::Part>, Footprint)> {
         let Parsed { path, sources, syntax: parsed } = self;
         activity::begin("checking", &path.to_string_lossy());
         // Where modules are written comes first, so that a stale copy elsewhere never hides a fresh one.
         let nearby = [module_directory.into(), PathBuf::new(), path.parent().unwrap_or(Path::new("")).into()];
         let modules = ModulePath([&nearby[..], &invocation.syntax.include_directories].concat(), invocation);
-        let mut outcome = sema::check(&ManuallyDrop::new(parsed.file), &invocation.sema, &modules);
+        let mut outcome = sema::check(&parsed.file, &invocation.sema, &modules);
+        drop(parsed.file);
         if parsed.diagnostics.iter().any(source::Diagnostic::is_error) {
             // What the checker makes of a broken tree is mostly noise.
             (outcome.diagnostics, outcome.program) = (Vec::new(), None);
         }
         outcome.diagnostics.splice(..0, parsed.diagnostics);
         invocation.reporting.show(outcome.diagnostics, &sources)?;
-        // The trees are left to the end of the process: freeing them costs more than it saves.
-        let program = ManuallyDrop::new(outcome.program.ok_or(Failure::Reported)?);
+        let program = outcome.program.ok_or(Failure::Reported)?;
         if invocation.c_header != lower::Selection::default() {
             files::print(lower::c_header(&program, &sources, &invocation.lower, invocation.c_header).as_bytes())?;
         }
@@ -104,17 +103,17 @@ impl Parsed {
         let mut code = Vec::new();
         if invocation.stage > Stage::Check {
             let mut module = match lower::lower(&program, &sources, &invocation.lower) {
-                Ok(module) => ManuallyDrop::new(module),
+                Ok(module) => module,
                 Err(diagnostics) => {
                     return invocation.reporting.show(diagnostics, &sources).and(Err(Failure::Reported));
                 }
             };
+            drop(program);
             invocation.reporting.show_remarks(opt::run(&mut module, &invocation.opt), &sources)?;
-            activity::begin("generating code for", &path.to_string_lossy());
             let options = codegen::Options { file: path.display().to_string(), ..invocation.codegen.clone() };
-            code = codegen::compile(&module, &sources, &options, output_kind(invocation))
-                .unwrap_or_else(|message| panic!("LLVM rejects the code: {message}"));
+            code = codegen::translate(&module, &sources, &options, output_kind(invocation));
         }
+        activity::begin("writing files", &path.to_string_lossy());
         let mut modules = Vec::new();
         for (name, bytes) in outcome.module_files {
             let path = module_directory.join(name);

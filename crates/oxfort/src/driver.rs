@@ -4,8 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::compile::Source;
+use crate::dependencies::Footprint;
 use crate::invocation::{Input, Invocation, Language, Stage};
-use crate::{Failure, Result, dependencies, files, identity, link};
+use crate::outputs::Outputs;
+use crate::report::keep_going;
+use crate::{Result, dependencies, files, identity, link};
 
 pub fn drive(invocation: &Invocation) -> Result<()> {
     if let Some(query) = &invocation.query {
@@ -48,7 +51,7 @@ fn named_after(source: &Path, suffix: &str) -> PathBuf {
 
 /// Goes on after a file that fails, so that one command reports on all of them.
 fn compile_each(invocation: &Invocation) -> Result<()> {
-    let mut outcome = Ok(());
+    let (mut outcome, mut outputs) = (Ok(()), Outputs::new(invocation));
     for input in &invocation.inputs {
         match input {
             Input::Source(path, language) => {
@@ -57,7 +60,7 @@ fn compile_each(invocation: &Invocation) -> Result<()> {
                     Stage::Assembly => named_after(path, if invocation.emits_llvm { "ll" } else { "s" }),
                     Stage::Check | Stage::Object | Stage::Link => named_after(path, "o"),
                 });
-                outcome = keep_going(compile(invocation, path, language, &output)).and(outcome);
+                outcome = keep_going(compile(invocation, path, language, &output, &mut outputs)).and(outcome);
             }
             Input::Binary(path) => {
                 eprintln!("oxfort: warning: {} is unused, because nothing is linked", path.display())
@@ -65,27 +68,22 @@ fn compile_each(invocation: &Invocation) -> Result<()> {
             Input::LinkerWord(_) => {}
         }
     }
-    outcome
-}
-
-fn keep_going(outcome: Result<()>) -> Result<()> {
-    if let Err(Failure::Message(message)) = &outcome {
-        eprintln!("oxfort: error: {message}");
-    }
-    outcome.or(Err(Failure::Reported))
+    outputs.finish().and(outcome)
 }
 
 fn compile_and_link(invocation: &Invocation) -> Result<()> {
     let scratch = files::scratch_directory()?;
     let output = invocation.output.clone().unwrap_or("a.out".into());
-    let mut outcome = Ok(());
+    let (mut outcome, mut outputs) = (Ok(()), Outputs::new(invocation));
     for (position, input) in invocation.inputs.iter().enumerate() {
         if let Input::Source(path, language) = input {
-            outcome =
-                keep_going(compile(invocation, path, language, &object_for(scratch.path(), position))).and(outcome);
+            let object = object_for(scratch.path(), position);
+            outcome = keep_going(compile(invocation, path, language, &object, &mut outputs)).and(outcome);
         }
     }
-    outcome
+    outputs
+        .finish()
+        .and(outcome)
         .and_then(|()| link::link(invocation, linker_words(invocation, scratch.path()), &output, scratch.path()))
         .inspect_err(|_| files::discard(&output))
 }
@@ -104,37 +102,46 @@ pub fn linker_words(invocation: &Invocation, scratch: &Path) -> Vec<OsString> {
     invocation.inputs.iter().enumerate().map(word).collect()
 }
 
-fn compile(invocation: &Invocation, path: &Path, language: &Language, output: &Path) -> Result<()> {
+fn compile(
+    invocation: &Invocation,
+    path: &Path,
+    language: &Language,
+    output: &Path,
+    outputs: &mut Outputs,
+) -> Result<()> {
     let &Language::Fortran { form, is_preprocessed } = language else {
         return compile_foreign(invocation, path, language, output);
     };
-    let outcome = compile_fortran(invocation, &Source { path, form, is_preprocessed }, output);
+    let outcome = compile_fortran(invocation, &Source { path, form, is_preprocessed }, output, outputs);
     if outcome.is_err() && invocation.stage != Stage::Check {
         files::discard(output);
     }
     outcome
 }
 
-fn compile_fortran(invocation: &Invocation, source: &Source, output: &Path) -> Result<()> {
-    let (bytes, footprint) = if invocation.stage == Stage::Preprocess && !invocation.dependencies.are_output {
-        source.preprocess(invocation)?
-    } else {
-        let module_directory = invocation.module_directory.clone().unwrap_or_default();
-        source.parse(invocation)?.compile(invocation, &module_directory)?
-    };
-    if invocation.dependencies.is_wanted {
-        let is_named = matches!(invocation.stage, Stage::Assembly | Stage::Object);
-        let object = if is_named { output.into() } else { named_after(source.path, "o") };
-        dependencies::write(invocation, source.path, &object, &footprint)?;
+fn compile_fortran(invocation: &Invocation, source: &Source, output: &Path, outputs: &mut Outputs) -> Result<()> {
+    if invocation.stage == Stage::Preprocess && !invocation.dependencies.are_output {
+        let (text, footprint) = source.preprocess(invocation)?;
+        write_dependencies(invocation, source, output, &footprint)?;
+        return files::write(output, &text);
     }
-    if invocation.stage == Stage::Check || invocation.dependencies.are_output {
-        Ok(())
-    } else {
-        files::write(output, &bytes)
+    let module_directory = invocation.module_directory.clone().unwrap_or_default();
+    let (parts, footprint) = source.parse(invocation)?.compile(invocation, &module_directory)?;
+    write_dependencies(invocation, source, output, &footprint)?;
+    if parts.is_empty() { Ok(()) } else { outputs.add(output, parts) }
+}
+
+fn write_dependencies(invocation: &Invocation, source: &Source, output: &Path, footprint: &Footprint) -> Result<()> {
+    if !invocation.dependencies.is_wanted {
+        return Ok(());
     }
+    let is_named = matches!(invocation.stage, Stage::Assembly | Stage::Object);
+    let object = if is_named { output.into() } else { named_after(source.path, "o") };
+    dependencies::write(invocation, source.path, &object, footprint)
 }
 
 pub fn compile_foreign(invocation: &Invocation, path: &Path, language: &Language, output: &Path) -> Result<()> {
+    source::activity::begin("running cc", &path.to_string_lossy());
     let target = invocation.codegen.target;
     let mut command = link::cc(target);
     let step = match invocation.stage {

@@ -13,8 +13,10 @@ mod files;
 mod flags;
 mod identity;
 mod invocation;
+mod jobs;
 mod link;
 mod openmp;
+mod outputs;
 mod report;
 mod run;
 mod structured;
@@ -24,9 +26,6 @@ use std::process::exit;
 /// LLVM's allocations come here too.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// Only the pages that are used are ever mapped, and a generated expression can be very deep.
-const STACK_SIZE: usize = 1 << 30;
 
 /// Why the command stops.
 enum Failure {
@@ -45,8 +44,7 @@ type Result<T> = std::result::Result<T, Failure>;
 
 fn main() {
     report::explain_panics();
-    let compiler = std::thread::Builder::new().stack_size(STACK_SIZE).spawn(|| exit(status()));
-    match compiler {
+    match jobs::spawn(|| exit(status())) {
         Ok(thread) => _ = thread.join(),
         Err(error) => eprintln!("oxfort: error: cannot reserve a stack: {error}"),
     }
@@ -54,12 +52,9 @@ fn main() {
 }
 
 fn status() -> i32 {
-    execute().unwrap_or_else(|failure| {
-        if let Failure::Message(message) = failure {
-            eprintln!("oxfort: error: {message}");
-        }
-        1
-    })
+    let status = report::keep_going(execute()).unwrap_or(1);
+    report::show_times();
+    status
 }
 
 fn execute() -> Result<i32> {

@@ -7,6 +7,7 @@ use std::process::Command;
 use crate::compile::Source;
 use crate::driver::{compile_foreign, linker_words, object_for};
 use crate::invocation::{Input, Invocation, Language, Stage};
+use crate::outputs::Outputs;
 use crate::{Result, files, flags, link};
 
 /// Returns the program's exit status, or 128 and its signal as a shell would.
@@ -17,10 +18,13 @@ pub fn run(words: &[String]) -> Result<i32> {
         return Err("usage: oxfort run [OPTION]... FILE... [-- ARGUMENT...]".to_owned().into());
     }
     let scratch = files::scratch_directory()?;
-    let compiled = compile_in_module_order(&invocation, scratch.path());
+    let mut outputs = Outputs::new(&invocation);
+    let checked = compile_in_module_order(&invocation, scratch.path(), &mut outputs);
+    let compiled = outputs.finish().and(checked);
     invocation.reporting.finish(Path::new("run")).and(compiled)?;
     let program = scratch.path().join("program");
     link::link(&invocation, linker_words(&invocation, scratch.path()), &program, scratch.path())?;
+    source::activity::end();
     let child = Command::new(&program).args(halves.next().unwrap_or_default()).spawn();
     // A backtrace needs the program's file, so it stays until the end. An interrupt stops the program alone, and the
     // file is still removed.
@@ -32,7 +36,7 @@ pub fn run(words: &[String]) -> Result<i32> {
 }
 
 /// Each file waits for those that define the modules it uses. A cycle is left for checking to report.
-fn compile_in_module_order(invocation: &Invocation, scratch: &Path) -> Result<()> {
+fn compile_in_module_order(invocation: &Invocation, scratch: &Path, outputs: &mut Outputs) -> Result<()> {
     let mut waiting = Vec::new();
     for (position, input) in invocation.inputs.iter().enumerate() {
         let object = object_for(scratch, position);
@@ -51,7 +55,7 @@ fn compile_in_module_order(invocation: &Invocation, scratch: &Path) -> Result<()
             !others.flat_map(|(_, (modules, ..))| &modules.defined).any(|name| waiting[index].0.used.contains(name))
         };
         let (_, parsed, object) = waiting.remove((0..waiting.len()).find(is_ready).unwrap_or(0));
-        files::write(&object, &parsed.compile(invocation, scratch)?.0)?;
+        outputs.add(&object, parsed.compile(invocation, scratch)?.0)?;
     }
     Ok(())
 }

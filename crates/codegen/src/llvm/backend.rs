@@ -55,5 +55,15 @@ pub fn initialize(backend: Backend) {
         ready.push(backend);
         // SAFETY: each runs once, and under the lock.
         constructors(backend).chain(initializers(backend)).for_each(|initializer| unsafe { initializer() });
+        if ready.len() == 1 {
+            apply_settings();
+        }
     }
+}
+
+/// LLVM takes them only as a command line. One for a code generator that is not registered is passed over.
+fn apply_settings() {
+    let words: Vec<_> = [c"oxfort"].iter().chain(super::passes::SETTINGS).map(|word| word.as_ptr()).collect();
+    // SAFETY: each word ends with a zero byte, and no other thread is in LLVM yet.
+    unsafe { llvm_sys::support::LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr()) };
 }

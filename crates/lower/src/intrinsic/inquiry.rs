@@ -81,8 +81,13 @@ impl<'a> Lowerer<'a> {
                 self.convert(INDEX, is_valid.and(ravel(&offsets, &extents).equals(Expr::ZERO)))
             }
         };
-        let value = self.hold(self.convert(register_ty(expr.ty), value));
-        self.uniform(expr.ty, Vec::new(), value)
+        self.scalar_result(expr.ty, value)
+    }
+
+    /// `value`, worked out now, as a result of type `ty` and rank 0.
+    pub(super) fn scalar_result(&mut self, ty: Type, value: Expr) -> Array<'a> {
+        let value = self.hold(self.convert(register_ty(ty), value));
+        self.uniform(ty, Vec::new(), value)
     }
 
     /// An argument whose value is not needed, and which may have none.
@@ -161,8 +166,7 @@ impl<'a> Lowerer<'a> {
         let array = self.subject(subject);
         if let Some(dim) = dim {
             let value = self.dimension_inquiry(inquiry, subject, &array, dim);
-            let value = self.hold(self.convert(register_ty(ty), value));
-            return self.uniform(ty, Vec::new(), value);
+            return self.scalar_result(ty, value);
         }
         let Some(descriptor) = array.stored().and_then(|view| view.assumed_rank.clone()) else {
             let answers = self.answers(inquiry, subject, &array);
@@ -218,8 +222,7 @@ impl<'a> Lowerer<'a> {
             return self.vector_of(ty, answers);
         };
         let axis: Axis = self.axis(Some(dim), answers.len());
-        let value = self.hold(self.convert(register_ty(ty), axis.pick(&answers)));
-        self.uniform(ty, Vec::new(), value)
+        self.scalar_result(ty, axis.pick(&answers))
     }
 
     /// F2018 16.9.16: a pointer is not associated with a target of zero size.

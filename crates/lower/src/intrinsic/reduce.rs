@@ -46,10 +46,7 @@ impl<'a> Lowerer<'a> {
     ) -> Array<'a> {
         if dim.is_none() || shape.len() == 1 {
             return match result(self, &Line::whole(shape)) {
-                Operand::Scalar(value) => {
-                    let value = self.hold(self.convert(register_ty(element.ty), value));
-                    self.uniform(element.ty, Vec::new(), value)
-                }
+                Operand::Scalar(value) => self.scalar_result(element.ty, value),
                 stored => self.view_of(stored, element.ty).into(),
             };
         }

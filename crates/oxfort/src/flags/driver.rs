@@ -22,6 +22,7 @@ pub const FLAGS: &[Flag] = &[
     ("--print-", Joined(setter!(|it, what| it.query = Some(Query::Toolchain(format!("-print-{what}")))))),
     ("-v", Plain(|it| it.verbose = true)),
     ("--verbose", Plain(|it| it.verbose = true)),
+    ("-ftime-report", Plain(|_| source::activity::start_timing())),
 
     ("-E", Plain(|it| it.stop_at(Stage::Preprocess))),
     ("-fsyntax-only", Plain(|it| it.stop_at(Stage::Check))),
