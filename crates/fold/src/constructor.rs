@@ -64,7 +64,12 @@ impl Folder<'_> {
                     elements.trips =
                         elements.trips.saturating_add((trips as u128).saturating_mul(self.trip_cost(items)));
                     self.afford(elements.trips / 2)?;
+                    let before = elements.trips;
                     for trip in 0..trips {
+                        if trip == 1 {
+                            // The first trip shows what the inner loops cost, so there is no need to run them all to find out.
+                            self.afford((elements.trips - before).saturating_mul(trips as u128) / 4)?;
+                        }
                         bindings.push((control.variable, Value::Integer(start + trip * step)));
                         self.expand(items, bindings, elements)?;
                         bindings.pop();

@@ -85,7 +85,12 @@ impl Folder<'_> {
 
     pub(crate) fn binary(&self, operator: Operator, left: Scalar, right: Scalar) -> Fold<Value> {
         Ok(match operator {
-            Operator::Concatenate => Value::Character([left.bytes(), right.bytes()].concat().into()),
+            Operator::Concatenate => {
+                self.afford(
+                    ((left.bytes().len() + right.bytes().len()) / usize::from(left.ty.kind().unwrap_or(1))) as u128,
+                )?;
+                Value::Character([left.bytes(), right.bytes()].concat().into())
+            }
             Operator::Compare(relation) => logical(holds(relation, compare(left.value, right.value, left.ty))),
             Operator::And => logical(left.is_true() && right.is_true()),
             Operator::Or => logical(left.is_true() || right.is_true()),

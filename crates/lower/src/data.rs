@@ -16,6 +16,9 @@ use crate::view::{Element, View};
 /// Static arrays and blocks from this size on start on a boundary that suits vectors.
 const VECTOR_ALIGNMENT: u64 = 32;
 
+/// Zeros take no room, and do not count.
+const LARGEST_INITIAL_VALUE: u64 = 1 << 30;
+
 #[derive(Default)]
 pub struct Data {
     pub functions: FxHashMap<String, ir::FunctionId>,
@@ -281,6 +284,15 @@ impl<'a> Lowerer<'a> {
         }
         for (offset, run) in image.runs().filter(|(_, run)| run.bytes.iter().any(|&byte| byte != 0)) {
             contents.push(Piece { offset, data: ir::Data::Bytes { bytes: run.bytes.clone(), repeat: run.repeat } });
+        }
+        let size = |piece: &Piece| {
+            if let ir::Data::Bytes { bytes, repeat } = &piece.data { bytes.len() as u64 * repeat } else { 8 }
+        };
+        if contents.iter().map(size).sum::<u64>() > LARGEST_INITIAL_VALUE {
+            let name = self.module.globals[global].name.split('.').next().unwrap_or_default();
+            let message = format!("the initial value of `{name}` would put more than 1 GiB into the object file");
+            self.errors
+                .push(source::Diagnostic::error(self.span, message).help("assign the value when the program runs"));
         }
         contents.sort_by_key(|piece| piece.offset);
         self.module.globals[global].contents = contents;

@@ -44,6 +44,8 @@ pub struct Checker<'a> {
     /// The procedure that stands for each specific intrinsic.
     pub wrappers: FxHashMap<&'static str, ProcedureId>,
     pub modules: Modules,
+    /// How many components each type has, at any depth.
+    pub part_counts: FxHashMap<TypeId, u64>,
     pub externals: Externals,
     pub loop_indices: crate::stmt::LoopIndices,
     pub globals: Globals,
@@ -96,6 +98,7 @@ impl<'a> Checker<'a> {
             pending_bindings: FxHashMap::default(),
             wrappers: FxHashMap::default(),
             modules: Modules::default(),
+            part_counts: FxHashMap::default(),
             externals: Externals::default(),
             loop_indices: Default::default(),
             globals: Globals::default(),

@@ -22,6 +22,7 @@ mod call;
 mod checker;
 mod declare;
 mod expr;
+mod limits;
 mod lints;
 mod modules;
 mod openmp;

@@ -94,6 +94,7 @@ impl<'a> Checker<'a> {
             }
             let value = this.value_for(written, result.ty)?;
             let value = this.expect(value, "a scalar", |value| value.rank() == 0)?;
+            this.limit_statement_function(&value, ident.span)?;
             let mut value = this.convert_for_assignment(value, result.ty)?;
             if result.ty.is_character() && (value.length.is_none() || value.length != result.constant_length()) {
                 if result.constant_length().is_none() {

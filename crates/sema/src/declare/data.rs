@@ -25,6 +25,8 @@ struct Values<'a> {
     runs: Vec<(u64, &'a ast::Expr)>,
     /// An object has found none left.
     are_short: bool,
+    /// Of the implied DOs so far.
+    trips: u64,
 }
 
 type Indices = Vec<(VariableId, Value)>;
@@ -117,7 +119,7 @@ impl<'a> Checker<'a> {
             Ok((count, &value.value))
         })?;
         runs.retain(|&(count, _)| count > 0);
-        Ok(Values { runs, are_short: false })
+        Ok(Values { runs, are_short: false, trips: 0 })
     }
 
     fn initialize_items(&mut self, items: &[Item], values: &'a [ast::DataValue]) -> Checked<()> {
@@ -136,13 +138,18 @@ impl<'a> Checker<'a> {
                 Item::Loop(control, items) => {
                     let (start, end) = (self.evaluate(&control.start, indices)?, self.evaluate(&control.end, indices)?);
                     let step = control.step.as_ref().map_or(Ok(1), |step| self.evaluate(step, indices))?;
+                    let (trips, before) = (end.abs_diff(start) / step.unsigned_abs().max(1), values.trips);
                     for index in self.progression(start, end, step, control.start.span)? {
+                        values.trips += 1;
                         indices.push((control.variable, Value::Integer(index.into())));
                         self.initialize_all(items, indices, values)?;
                         indices.pop();
                         if values.are_short {
                             break;
                         }
+                        // The first trip shows what the inner loops cost.
+                        let projected = if index == start { (values.trips - before).saturating_mul(trips) } else { 0 };
+                        self.limit_data_elements(projected, control.end.span)?;
                     }
                 }
             }
@@ -205,7 +212,14 @@ impl<'a> Checker<'a> {
                 };
                 let (repeat, value) = (count.min(*left), self.data_value(written, &element)?);
                 let piece = Initializer { offset: offset as u64, repeat, value, pointer: whole.clone().map(Box::new) };
-                self.program.variables[variable].initial.push(piece);
+                let pieces = &mut self.program.variables[variable].initial;
+                let goes_on = |last: &&mut Initializer| {
+                    size > 0 && last.offset + last.repeat * size == piece.offset && last.value == piece.value
+                };
+                match pieces.last_mut().filter(goes_on) {
+                    Some(last) => last.repeat += repeat,
+                    None => pieces.push(piece),
+                }
                 (offset, count, *left) = (offset + (repeat * size) as i64, count - repeat, *left - repeat);
                 if *left == 0 {
                     values.runs.pop();
@@ -276,6 +290,7 @@ impl<'a> Checker<'a> {
 
     fn element_offsets(&mut self, designator: &Expr, indices: &Indices) -> Checked<(Vec<i64>, i64)> {
         let (runs, length) = self.element_runs(designator, indices)?;
+        self.limit_data_elements(runs.iter().map(|run| run.count).sum(), designator.span)?;
         let size = layout::element_size(&self.program, designator.ty, length) as i64;
         Ok((
             runs.iter().flat_map(|run| (0..run.count as i64).map(move |index| run.offset + index * size)).collect(),
@@ -311,6 +326,10 @@ impl<'a> Checker<'a> {
                         part.as_ref().map_or(Ok(default), |part| self.evaluate(part, indices))
                     };
                     let (first, last, step) = (part(first, lower)?, part(last, upper)?, part(stride, 1)?);
+                    self.limit_data_elements(
+                        (last.abs_diff(first) / step.unsigned_abs().max(1)).min(extent as u64),
+                        whole.span,
+                    )?;
                     // One more than the extent is enough to show that a section is out of bounds.
                     self.progression(first, last, step, whole.span)?.take(extent as usize + 1).collect()
                 }
@@ -318,6 +337,7 @@ impl<'a> Checker<'a> {
             if let Some(index) = chosen.iter().find(|index| !(lower..=upper).contains(index)) {
                 bail!(self, whole.span, "the subscript {index} is outside the bounds {lower}:{upper}");
             }
+            self.limit_data_elements((offsets.len() * chosen.len()) as u64, whole.span)?;
             offsets = chosen
                 .iter()
                 .flat_map(|index| offsets.iter().map(move |offset| offset + (index - lower) * stride))

@@ -113,6 +113,7 @@ impl<'a> Checker<'a> {
             }
         });
         self.type_info[ty].is_incomplete = false;
+        self.limit_components(ty, definition.name.span);
         let has_private = self.type_info[ty].components.values().any(|component| component.is_private);
         if !self.is_extensible(ty) && self.type_info[ty].kinds.is_empty() && !has_private {
             self.identify_by_structure(ty);

@@ -178,6 +178,9 @@ impl<'a> Checker<'a> {
         (object.shape, object.coshape) = (shape, coshape);
         if !declared.flags.contains(Flags::PARAMETER) {
             self.check_variable(&declared, variable)?;
+            if declared.variable.is_none() && declared.shape.is_some() {
+                self.limit_size(&ident.name, &self.object(variable).clone(), ident.span)?;
+            }
             self.program.variables[variable].storage = self.storage_for(&ident, &declared, variable)?;
         }
         Ok(variable)

@@ -74,6 +74,9 @@ impl Checker<'_> {
 
     /// `0.1` where a wider real is wanted has only the digits of a default real.
     pub fn lint_widened_literal(&mut self, written: &ast::Expr, ty: Type) {
+        if let ast::ExprKind::Unary(_, operand) | ast::ExprKind::Parenthesized(operand) = &written.kind {
+            return self.lint_widened_literal(operand, ty);
+        }
         let (
             ast::ExprKind::Real { text, exponent: ExponentLetter::E, kind: None },
             Type::Real(wide) | Type::Complex(wide),

@@ -67,6 +67,7 @@ impl<'a> Checker<'a> {
     /// An ELSEWHERE with a mask is a WHERE inside the ELSEWHERE of the arm before it.
     fn where_arms(&mut self, arms: &'a [ast::Arm], outer: &Shape) -> Checked<Assignment> {
         let (arm, rest) = arms.split_first().expect("a WHERE has an arm");
+        self.limit_masks(arms.len(), arm.span)?;
         let Some(condition) = &arm.condition else { bail!(self, arm.span, "WHERE needs a mask") };
         let mask = self.value(condition)?;
         let mask =

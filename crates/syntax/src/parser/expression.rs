@@ -252,7 +252,7 @@ impl<'a> Parser<'a> {
     }
 
     fn selectors(&mut self, mut base: Expr, start: usize) -> Parse<Expr> {
-        loop {
+        for _ in 0..=super::NESTING_LIMIT {
             let kind = match self.peek() {
                 b'(' => ExprKind::Apply(Box::new(base), self.arguments()?),
                 b'[' => {
@@ -266,6 +266,7 @@ impl<'a> Parser<'a> {
             };
             base = Expr { kind, span: self.span_from(start) };
         }
+        super::fail(base.span, format!("this designator has more than {} parts", super::NESTING_LIMIT))
     }
 
     fn at_dec_component(&self) -> bool {

@@ -1,0 +1,33 @@
+//! A short text that asks for too much is refused with a message, and one that is merely large is compiled.
+
+mod common;
+
+use common::Folder;
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (1..=count).map(|number| line(number) + "\n").collect()
+}
+
+#[test]
+fn what_exceeds_a_limit_is_refused() {
+    let doubling_types = lines(40, |n| format!("type t{n}\ntype(t{}) :: a, b\nend type", n - 1));
+    let cases = [
+        (format!("x = {}1{}", "(".repeat(2000), ")".repeat(2000)), "nested more than 1000"),
+        ("block\n".repeat(2000) + &"end block\n".repeat(2000), "nested more than 1000"),
+        (format!("x = a{}", "%n".repeat(2000)), "more than 1000 parts"),
+        ("include 'p.F90'".into(), "nested more than 200"),
+        (format!("#define M0 x\n{}y = M40", lines(40, |n| format!("#define M{n} M{0}+M{0}", n - 1))), "macro"),
+        (format!("f0(x) = x\n{}", lines(60, |n| format!("f{n}(x) = f{0}(x) + f{0}(x)", n - 1))), "100000 terms"),
+        (format!("type t0\ninteger :: i = 1\nend type\n{doubling_types}type(t40) v"), "100000 components"),
+        (format!("real a(3)\nwhere (a > 0)\n{}end where", lines(300, |n| format!("elsewhere (a > {n})"))), "200 masks"),
+        ("parameter (k = sum([((i + j, i = 1, 10000), j = 1, 1000000)]))".into(), "67108864 elements"),
+        ("real a(1)\ndata ((a(i), i = 1, 0), j = 1, 2000000000), a /1./".into(), "at most 16777216"),
+        ("real a(1000000000)\ndata a(1:1000000000) /1000000000*0./".into(), "at most 16777216"),
+        ("real :: a(1000000000) = 1\nprint *, a(5)".into(), "more than 1 GiB"),
+        ("real a(huge(1_8), 4)".into(), "too large"),
+    ];
+    for (text, message) in cases {
+        let report = Folder::with(&[("p.F90", &(text + "\nend\n"))]).fail(1, "oxfort -c p.F90");
+        assert!(report.contains(message), "{message}\n{}", &report[..report.len().min(500)]);
+    }
+}
