@@ -34,7 +34,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let file = sealed(input).unwrap_or_else(|| OneFile("m".into(), input.to_vec()));
     let words = input.split(|&byte| !byte.is_ascii_lowercase() && !byte.is_ascii_digit() && byte != b'_');
     let names: BTreeSet<_> = words.filter(|word| word.first().is_some_and(u8::is_ascii_lowercase)).collect();
-    let mut text = format!("use {}\n", file.0);
+    // The missing module keeps the compiler from looking for a likely name for each word that means nothing.
+    let mut text = format!("use {}\nuse missing\n", file.0);
     for (number, name) in names.iter().enumerate() {
         text += &format!("type({}), pointer :: fuzzed_{number}\n", String::from_utf8_lossy(name));
     }

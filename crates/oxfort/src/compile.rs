@@ -7,7 +7,7 @@ use source::{SourceMap, activity};
 use syntax::{Form, PreprocessMode};
 
 use crate::dependencies::Footprint;
-use crate::invocation::{Invocation, Stage, form_of};
+use crate::invocation::{Input, Invocation, Stage, form_of};
 use crate::{Failure, Result, files, openmp};
 
 pub struct Source<'a> {
@@ -96,6 +96,9 @@ impl Parsed {
         outcome.diagnostics.splice(..0, parsed.diagnostics);
         invocation.reporting.show(outcome.diagnostics, &sources)?;
         let program = outcome.program.ok_or(Failure::Reported)?;
+        if invocation.inputs.iter().filter(|input| matches!(input, Input::Source(..))).nth(1).is_some() {
+            invocation.reporting.show_mismatches(&program, &sources)?;
+        }
         if invocation.c_header != lower::Selection::default() {
             files::print(lower::c_header(&program, &sources, &invocation.lower, invocation.c_header).as_bytes())?;
         }

@@ -10,13 +10,15 @@ use jobserver::{Acquired, Client, FromEnvErrorKind, HelperThread};
 use crate::Result;
 
 /// Only the pages that are used are ever mapped, and a generated expression can be very deep.
-const STACK_SIZE: usize = 1 << 30;
+pub const STACK_SIZE: usize = 1 << 30;
+/// Workers run only LLVM. A stack counts in full against `ulimit -v`, and there may be many.
+const WORKER_STACK_SIZE: usize = 64 << 20;
 
 /// More waiting jobs than this would only hold memory, so the thread that makes them stops to run one.
 const MOST_WAITING: usize = 64;
 
-pub fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<JoinHandle<()>> {
-    std::thread::Builder::new().stack_size(STACK_SIZE).spawn(work)
+pub fn spawn(stack_size: usize, work: impl FnOnce() + Send + 'static) -> std::io::Result<JoinHandle<()>> {
+    std::thread::Builder::new().stack_size(stack_size).spawn(work)
 }
 
 type Job = Box<dyn FnOnce() + Send>;
@@ -48,7 +50,7 @@ impl Queue {
     fn start_worker(&self, token: Acquired) {
         let (queue, mut state) = (self.clone(), self.lock());
         if !state.waiting.is_empty() {
-            state.workers.extend(spawn(move || {
+            state.workers.extend(spawn(WORKER_STACK_SIZE, move || {
                 queue.work(0);
                 drop(token);
             }));

@@ -44,7 +44,7 @@ type Result<T> = std::result::Result<T, Failure>;
 
 fn main() {
     report::explain_panics();
-    match jobs::spawn(|| exit(status())) {
+    match jobs::spawn(jobs::STACK_SIZE, || exit(status())) {
         Ok(thread) => _ = thread.join(),
         Err(error) => eprintln!("oxfort: error: cannot reserve a stack: {error}"),
     }

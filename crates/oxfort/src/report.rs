@@ -26,6 +26,8 @@ pub struct Reporting {
     /// `-fdiagnostics-format=`, and whether the document goes to a file.
     pub structured: Option<(Format, bool)>,
     entries: RefCell<Vec<serde_json::Value>>,
+    /// The files so far, and the external procedures that they define and call.
+    files: RefCell<(Vec<SourceMap>, sema::AcrossFiles)>,
 }
 
 fn last_setting(settings: &[(String, bool)], lint: &Lint) -> Option<bool> {
@@ -65,6 +67,23 @@ impl Reporting {
             }
         }
         if errors == 0 { Ok(()) } else { Err(Failure::Reported) }
+    }
+
+    /// Compares the calls and the external procedures of a file with those of the files before it.
+    pub fn show_mismatches(&self, program: &hir::Program, sources: &SourceMap) -> Result<()> {
+        if self.severity(&Diagnostic::warning(&lint::ARGUMENT_MISMATCH, source::Span::default(), "")).is_none() {
+            return Ok(());
+        }
+        let (files, externals) = &mut *self.files.borrow_mut();
+        files.push(sources.clone());
+        let show = |sema::Mismatch { file, diagnostic, definition: (home, span) }| {
+            let at = files[home].location(span);
+            self.show(
+                [diagnostic.help(format!("it is defined at {}:{}:{}", at.file, at.line, at.column))],
+                &files[file],
+            )
+        };
+        externals.add(files.len() - 1, program).into_iter().map(show).fold(Ok(()), Result::and)
     }
 
     /// Writes the document of structured diagnostics, if one was asked for. A file is named after `source`.

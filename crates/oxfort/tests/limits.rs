@@ -16,7 +16,10 @@ fn what_exceeds_a_limit_is_refused() {
         ("block\n".repeat(2000) + &"end block\n".repeat(2000), "nested more than 1000"),
         (format!("x = a{}", "%n".repeat(2000)), "more than 1000 parts"),
         ("include 'p.F90'".into(), "nested more than 200"),
-        (format!("#define M0 x\n{}y = M40", lines(40, |n| format!("#define M{n} M{0}+M{0}", n - 1))), "too deep or too large"),
+        (
+            format!("#define M0 x\n{}y = M40", lines(40, |n| format!("#define M{n} M{0}+M{0}", n - 1))),
+            "too deep or too large",
+        ),
         (format!("f0(x) = x\n{}", lines(60, |n| format!("f{n}(x) = f{0}(x) + f{0}(x)", n - 1))), "100000 terms"),
         (format!("type t0\ninteger :: i = 1\nend type\n{doubling_types}type(t40) v"), "100000 components"),
         (format!("real a(3)\nwhere (a > 0)\n{}end where", lines(300, |n| format!("elsewhere (a > {n})"))), "200 masks"),

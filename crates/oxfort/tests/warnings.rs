@@ -58,3 +58,23 @@ fn every_warning_is_true() {
     assert_eq!(folder.run("oxfort -c m.f90 2>&1"), "");
     assert!(folder.fail(1, "oxfort -c -Werror=conversion -Wconversion m.f90").contains("may change the value"));
 }
+
+#[test]
+fn a_call_is_compared_with_a_definition_in_another_file_of_the_command() {
+    let folder = Folder::with(&[
+        ("before.f90", "subroutine before\ncall scale(1, 2.0)\nend\n"),
+        ("right.f90", "subroutine right\ncall scale(1, 2d0)\nend\n"),
+        ("scale.f90", "subroutine scale(n, x)\nreal(8) x\nend\n"),
+        ("after.f90", "call scale(1)\nend\n"),
+    ]);
+    let messages = folder.run("oxfort -c before.f90 right.f90 scale.f90 after.f90 2>&1");
+    for part in [
+        "takes REAL(8) as argument 2, but is given REAL(4)",
+        "before.f90:2",
+        "takes 2 arguments",
+        "defined at scale.f90:1",
+    ] {
+        assert!(messages.contains(part), "{messages}");
+    }
+    assert_eq!(messages.matches("warning:").count(), 2, "{messages}");
+}

@@ -256,18 +256,12 @@ impl<'a> Checker<'a> {
     /// A type as the user would write it.
     pub fn describe(&self, ty: Type) -> String {
         match ty {
-            Type::Integer(kind) => format!("INTEGER({kind})"),
-            Type::Unsigned(kind) => format!("UNSIGNED({kind})"),
-            Type::Real(kind) => format!("REAL({kind})"),
-            Type::Complex(kind) => format!("COMPLEX({kind})"),
-            Type::Logical(kind) => format!("LOGICAL({kind})"),
-            Type::Character(1) => "CHARACTER".to_owned(),
-            Type::Character(kind) => format!("CHARACTER(KIND={kind})"),
             Type::Derived(id) => format!("TYPE({})", self.type_name(id)),
             Type::Class(id) => format!("CLASS({})", self.type_name(id)),
             Type::Unlimited => "CLASS(*)".to_owned(),
             Type::Assumed => "TYPE(*)".to_owned(),
             Type::Procedure => "a procedure".to_owned(),
+            _ => describe_intrinsic(ty).expect("the rest are intrinsic"),
         }
     }
 
@@ -295,4 +289,17 @@ pub fn suggest<'n>(diagnostic: Diagnostic, name: &str, candidates: impl Iterator
         Some((distance, candidate)) if distance <= limit => diagnostic.help(format!("did you mean `{candidate}`?")),
         _ => diagnostic,
     }
+}
+
+pub fn describe_intrinsic(ty: Type) -> Option<String> {
+    Some(match ty {
+        Type::Integer(kind) => format!("INTEGER({kind})"),
+        Type::Unsigned(kind) => format!("UNSIGNED({kind})"),
+        Type::Real(kind) => format!("REAL({kind})"),
+        Type::Complex(kind) => format!("COMPLEX({kind})"),
+        Type::Logical(kind) => format!("LOGICAL({kind})"),
+        Type::Character(1) => "CHARACTER".to_owned(),
+        Type::Character(kind) => format!("CHARACTER(KIND={kind})"),
+        _ => return None,
+    })
 }

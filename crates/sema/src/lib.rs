@@ -36,6 +36,7 @@ mod type_info;
 
 use std::path::PathBuf;
 
+pub use call::across_files::{AcrossFiles, Mismatch};
 pub use options::Options;
 use source::Diagnostic;
 use syntax::ast;

@@ -103,17 +103,20 @@ impl DerivedText {
     }
 }
 
+#[derive(Clone)]
 struct Buffer {
     base: u32,
     bytes: Arc<Vec<u8>>,
     provenance: Provenance,
 }
 
+#[derive(Clone)]
 enum Provenance {
     File(File),
     Derived(Vec<Run>),
 }
 
+#[derive(Clone)]
 struct File {
     path: String,
     line_starts: OnceLock<Vec<u32>>,
@@ -121,6 +124,7 @@ struct File {
 }
 
 /// A `# 12 "name"` line: the line that starts at `offset` is to be called `line` of `path`.
+#[derive(Clone)]
 struct LineMarker {
     offset: u32,
     line: u32,
@@ -136,7 +140,7 @@ pub(crate) struct SourceLine<'a> {
 }
 
 /// Every text of a compilation.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SourceMap {
     buffers: Vec<Buffer>,
 }

@@ -72,7 +72,7 @@ impl Checker<'_> {
         let definition = &self.program.procedures[id];
         let (name, dummies) = (&definition.name, definition.dummies.as_deref()?);
         let fault = |message: String| Some(Diagnostic::error(span, message).secondary(definition.span, "defined here"));
-        if let Some(reason) = self.why_explicit(id) {
+        if let Some(reason) = why_explicit(&self.program, id) {
             return fault(format!("`{name}` needs an explicit interface, since {reason}"));
         }
         match (self.program.procedures[call.interface].result, definition.result) {
@@ -125,28 +125,6 @@ impl Checker<'_> {
                 Some(self.explain_argument(id, dummy, value, &fault))
             }
             _ => None,
-        })
-    }
-
-    /// F2018 15.4.2.2.
-    fn why_explicit(&self, id: ProcedureId) -> Option<String> {
-        let procedure = &self.program.procedures[id];
-        crate::declare::own_variables(procedure).into_iter().find_map(|variable| {
-            let hir::Variable { name, object, .. } = &self.program.variables[variable];
-            let what = match object.shape {
-                _ if object.is_indirect() => "is allocatable or a pointer",
-                _ if object.has(Attributes::OPTIONAL) => "is optional",
-                _ if object.has(Attributes::VOLATILE | Attributes::ASYNCHRONOUS)
-                    && procedure.result != Some(variable) =>
-                {
-                    "is VOLATILE or ASYNCHRONOUS"
-                }
-                _ if object.ty.is_polymorphic() => "is polymorphic",
-                ArraySpec::AssumedShape(_) | ArraySpec::AssumedRank => "has assumed shape or rank",
-                ArraySpec::Explicit(_) if procedure.result == Some(variable) => "is an array result",
-                _ => return None,
-            };
-            Some(format!("`{name}` {what}"))
         })
     }
 
@@ -241,4 +219,24 @@ impl Checker<'_> {
             }
         }
     }
+}
+
+/// F2018 15.4.2.2.
+pub(super) fn why_explicit(program: &hir::Program, id: ProcedureId) -> Option<String> {
+    let procedure = &program.procedures[id];
+    crate::declare::own_variables(procedure).into_iter().find_map(|variable| {
+        let hir::Variable { name, object, .. } = &program.variables[variable];
+        let what = match object.shape {
+            _ if object.is_indirect() => "is allocatable or a pointer",
+            _ if object.has(Attributes::OPTIONAL) => "is optional",
+            _ if object.has(Attributes::VOLATILE | Attributes::ASYNCHRONOUS) && procedure.result != Some(variable) => {
+                "is VOLATILE or ASYNCHRONOUS"
+            }
+            _ if object.ty.is_polymorphic() => "is polymorphic",
+            ArraySpec::AssumedShape(_) | ArraySpec::AssumedRank => "has assumed shape or rank",
+            ArraySpec::Explicit(_) if procedure.result == Some(variable) => "is an array result",
+            _ => return None,
+        };
+        Some(format!("`{name}` {what}"))
+    })
 }

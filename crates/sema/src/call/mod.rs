@@ -1,5 +1,6 @@
 //! References to procedures (F2018 15.5).
 
+pub mod across_files;
 mod argument;
 mod association;
 mod distinguish;
