@@ -58,6 +58,12 @@ macro_rules! entries {
 }
 pub(crate) use entries;
 
+/// Two of the widest vectors.
+pub const PRODUCT_PANEL_BYTES: u64 = 128;
+/// The most terms of a sum in one call of [`PRODUCT_ADD`], and the most columns in the kernel's tile.
+pub const PRODUCT_DEPTH: i64 = 256;
+pub const PRODUCT_TILE_COLUMNS: i64 = 12;
+
 entries! {
     /// The first call of a Fortran main program. `options` is [`Options::encode`](crate::options::Options::encode).
     PROGRAM_START = Anything program_start(argc: I32, argv: Ptr, options: I64);
@@ -124,6 +130,16 @@ entries! {
     /// Three descriptors of one type: real or complex, of kind 4 or 8. The result exists, has the right shape and
     /// overlaps neither operand. One operand may be a vector.
     MATMUL = Arguments matmul(result: Ptr, left: Ptr, right: Ptr);
+    /// The same, with the same result. A large product asks `size()` how many threads it may have, and gives them
+    /// columns by `share(kernel, context, count, threads)`.
+    MATMUL_ON_THREADS = Anything matmul_on_threads(result: Ptr, left: Ptr, right: Ptr, size: Ptr, share: Ptr);
+    /// Adds `depth` products, in order, to each of `rows` by `columns` real sums of `size` bytes, whose steps are in
+    /// bytes. `right` has [`PRODUCT_DEPTH`] values for each column. `left` is in panels of rows, each with that many
+    /// lines of [`PRODUCT_PANEL_BYTES`]. The rest of the last panel, and of the last tile of columns, is overwritten.
+    PRODUCT_ADD = Arguments product_add(
+        sums: Ptr, left: Ptr, right: Ptr, down: I64, across: I64, rows: I64, columns: I64, depth: I64, size: I64,
+        fuses: I64
+    );
 
     IS_CONTIGUOUS = ReadsArguments is_contiguous(descriptor: Ptr) -> I32;
     /// The number of elements.

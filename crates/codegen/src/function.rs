@@ -283,7 +283,8 @@ impl<'a, 'unit> Writer<'a, 'unit> {
         self.values[counted.index] = Some(Value::new(ir::INDEX, index));
 
         let is_opaque = &mut |stmt: &Stmt| matches!(stmt, Stmt::Loop(_) | Stmt::Forever(_) | Stmt::Call(_));
-        let is_parallel = counted.is_independent && self.unit.is_optimizing() && !any_stmt(&counted.body, is_opaque);
+        let is_parallel = counted.is_independent || counted.promise == ir::Promise::Simd;
+        let is_parallel = is_parallel && self.unit.is_optimizing() && !any_stmt(&counted.body, is_opaque);
         let is_parallel = is_parallel && !crate::interleaving::may_be_reordered(self.body, counted);
         let group = is_parallel.then(|| self.unit.metadata.add(format_args!("distinct !{{}}")));
         self.access_group = group;

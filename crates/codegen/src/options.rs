@@ -82,6 +82,14 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Whether the processor multiplies and adds in one instruction.
+    pub fn has_fused_multiply_add(&self) -> bool {
+        let last = |features: &str| features.split(',').rfind(|it| it.get(1..) == Some("fma")) == Some("+fma");
+        self.target.machine.backend != Backend::X86 || last(&Processor::new(self).features)
+    }
+}
+
 /// The processor that the options ask for, in LLVM's terms.
 pub struct Processor {
     pub name: String,

@@ -89,6 +89,8 @@ pub enum Parameter {
     /// The chunk of `dist_schedule`.
     TeamChunk,
     SafeLength,
+    /// A variable whose data, or the C address that it holds, is aligned to this many bytes.
+    Aligned(u32),
     Filter,
     Final,
     Priority,

@@ -217,6 +217,13 @@ impl Place {
     }
 }
 
+impl Stmt {
+    /// A counted loop that promises nothing.
+    pub fn counted(index: ValueId, count: Expr, body: Block, is_independent: bool, span: source::Span) -> Stmt {
+        Stmt::Loop(Box::new(Loop { index, count, body, is_independent, promise: Promise::None, span }))
+    }
+}
+
 impl Argument {
     /// A value, or an address that the callee may store through but does not keep.
     pub fn new(value: Expr) -> Argument {

@@ -12,6 +12,34 @@ pub struct Module {
     pub globals: PrimaryMap<GlobalId, Global>,
     pub records: PrimaryMap<RecordId, Record>,
     pub debug_types: PrimaryMap<DebugTypeId, DebugType>,
+    /// Set if loops may be given to threads.
+    pub team: Option<Team>,
+}
+
+/// The functions through which a loop runs on the threads of an OpenMP runtime.
+#[derive(Clone, Copy, Debug)]
+pub struct Team {
+    /// Returns how many threads a loop may have here: one, inside a parallel region.
+    pub size: FunctionId,
+    /// For each [`Schedule`], a function of `(kernel, context, count, threads)`. It calls
+    /// `kernel(context, start, end, thread)` on ranges that are not empty and together make up `0..count`.
+    pub share: [FunctionId; 3],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    Static,
+    Dynamic,
+    Guided,
+}
+
+impl Schedule {
+    pub const NAMED: [(&str, Schedule); 3] =
+        [("static", Schedule::Static), ("dynamic", Schedule::Dynamic), ("guided", Schedule::Guided)];
+
+    pub fn name(self) -> &'static str {
+        Schedule::NAMED[self as usize].0
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

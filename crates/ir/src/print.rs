@@ -118,7 +118,12 @@ impl Display for Stmt {
                 write!(out, "if {condition} {} else {}", Braces(then), Braces(otherwise))
             }
             Stmt::Loop(counted) => {
-                let order = if counted.is_independent { " independent" } else { "" };
+                let order = match counted.promise {
+                    _ if counted.is_independent => " independent",
+                    Promise::Concurrent => " concurrent",
+                    Promise::Simd => " simd",
+                    Promise::None => "",
+                };
                 write!(out, "loop {} < {}{order} {}", counted.index, counted.count, Braces(&counted.body))
             }
             Stmt::Forever(body) => write!(out, "forever {}", Braces(body)),

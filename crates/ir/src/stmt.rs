@@ -61,7 +61,18 @@ pub struct Loop {
     pub body: Block,
     /// No iteration stores what another uses, apart from slots that each sets before use, and accumulators.
     pub is_independent: bool,
+    pub promise: Promise,
     pub span: Span,
+}
+
+/// What the program says of a loop's iterations. It holds only while they are those that the program wrote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Promise {
+    None,
+    /// DO CONCURRENT: what an iteration reads, it has stored itself or else no other stores (F2018 11.1.7.5).
+    Concurrent,
+    /// OpenMP's `simd`: any number of iterations may go through the body together.
+    Simd,
 }
 
 #[derive(Clone, Debug)]

@@ -156,7 +156,7 @@ impl<'a> Lowerer<'a> {
     fn fill(&mut self, filling: &Filling<'a>, items: &'a [Item]) {
         for item in items {
             self.scoped(|this| match item {
-                Item::Loop(control, items) => this.index_loop(control, false, |this| this.fill(filling, items)),
+                Item::Loop(control, items) => this.index_loop(control, |this| this.fill(filling, items)),
                 Item::Expr(value) => {
                     let value = this.array(value);
                     let start = this.advance(&filling.count, value.count());

@@ -165,7 +165,15 @@ impl<'a> Lowerer<'a> {
     pub fn repeat(&mut self, count: Expr, is_independent: bool, body: impl FnOnce(&mut Self, Expr)) {
         let (index, span) = (self.new_value(INDEX), self.span);
         let body = self.nested(|this| body(this, index.into()));
-        self.emit(Stmt::Loop(Box::new(ir::Loop { index, count, body, is_independent, span })));
+        self.emit(Stmt::counted(index, count, body, is_independent, span));
+    }
+
+    /// As [`Self::repeat`], for a loop of which the program makes a promise.
+    pub fn repeat_with(&mut self, count: Expr, promise: ir::Promise, body: impl FnOnce(&mut Self, Expr)) {
+        self.repeat(count, false, body);
+        if let Some(Stmt::Loop(counted)) = self.function.body.block.last_mut() {
+            counted.promise = promise;
+        }
     }
 
     /// Runs `body` for the indices of each element, in array element order.
@@ -174,13 +182,7 @@ impl<'a> Lowerer<'a> {
         let indices: Vec<Expr> = ids.iter().map(|&index| index.into()).collect();
         let mut block = self.nested(|this| body(this, &indices));
         for (index, count) in ids.into_iter().zip(shape.iter().cloned()) {
-            block = vec![Stmt::Loop(Box::new(ir::Loop {
-                index,
-                count,
-                body: block,
-                is_independent: false,
-                span: self.span,
-            }))];
+            block = vec![Stmt::counted(index, count, block, false, self.span)];
         }
         self.function.body.block.extend(block);
     }

@@ -60,6 +60,7 @@ pub fn lower(program: &Program, sources: &SourceMap, options: &Options) -> Resul
         lowerer.define_exported_data();
         lowerer.define_exported_tables();
         lowerer.define_procedures();
+        lowerer.define_team();
         if lowerer.errors.is_empty() { Ok(lowerer.module) } else { Err(lowerer.errors) }
     })
 }

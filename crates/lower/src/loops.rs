@@ -1,7 +1,7 @@
 //! DO loops (F2018 11.1.7).
 
 use hir::{Block, Control, LabelId, Loop, StmtKind, Type, VariableId};
-use ir::{Conversion, Expr, INDEX, Stmt, Ty};
+use ir::{Conversion, Expr, INDEX, Promise, Stmt, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Lowerer;
@@ -111,19 +111,19 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A loop whose variable exists only inside it.
-    pub fn index_loop(&mut self, control: &'a Control, is_independent: bool, body: impl FnOnce(&mut Self)) {
+    pub fn index_loop(&mut self, control: &'a Control, body: impl FnOnce(&mut Self)) {
         let range = self.index_range(control);
-        self.over_range(control, range, is_independent, body);
+        self.over_range(control, range, Promise::None, body);
     }
 
     fn over_range(
         &mut self,
         control: &'a Control,
         [first, step, count]: [Expr; 3],
-        is_independent: bool,
+        promise: Promise,
         body: impl FnOnce(&mut Self),
     ) {
-        self.repeat(count, is_independent, |this, iteration| {
+        self.repeat_with(count, promise, |this, iteration| {
             let index = this.hold(iteration * step + first);
             this.with_bindings([(control.variable, this.index_operand(control.variable, index))], body);
         });
@@ -136,8 +136,7 @@ impl<'a> Lowerer<'a> {
                 header.mask.as_ref().map_or(Expr::bool(true), |mask| self.scoped_value(|this| this.scalar(mask)));
             return self.when(mask, |this| this.block(block));
         };
-        // An iteration may set a shared scalar before it uses it, so only analysis can tell that they are independent.
-        self.over_range(&header.controls[inner.len()], range.clone(), false, |this| {
+        self.over_range(&header.controls[inner.len()], range.clone(), Promise::Concurrent, |this| {
             this.concurrent(header, inner, block)
         });
     }

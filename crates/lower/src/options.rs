@@ -17,6 +17,8 @@ pub struct Options {
     pub max_stack_variable: u64,
     /// `-fopenmp`
     pub openmp: Option<OpenMpRuntime>,
+    /// `-ftree-parallelize-loops=`: how many threads the optimiser may give a loop, with 0 for the runtime's default.
+    pub loop_threads: Option<u32>,
     pub checks: Checks,
     /// `-g`, when nothing is optimised.
     pub describes_variables: bool,
@@ -34,6 +36,7 @@ impl Default for Options {
             f2c: false,
             max_stack_variable: 65536,
             openmp: None,
+            loop_threads: None,
             checks: Checks::default(),
             describes_variables: false,
             initial: InitialValues::default(),

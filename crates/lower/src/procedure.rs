@@ -126,7 +126,8 @@ impl<'a> Lowerer<'a> {
             self.defer(move |this| drop(this.runtime(entry::IEEE_LEAVE, [saved.clone().address()])));
         }
         let alternate = (returning == Returning::Nothing { has_alternates: true }).then(|| self.cell(int(0)));
-        let exit = Exit { label: self.new_label(), alternate, is_recursive: procedure.is_recursive };
+        let exit =
+            Exit { label: self.new_label(), alternate, is_recursive: procedure.is_recursive || procedure.is_pure };
         self.function.exit = Some(exit.clone());
         self.create_variables(body, procedure, incoming, buffer);
         self.fill_frame(body);
@@ -218,7 +219,8 @@ impl<'a> Lowerer<'a> {
                 },
                 Storage::Result => self.create_result(id, procedure, &buffer, &shared_result),
                 _ if procedure.kind == ProcedureKind::Main => self.create_main_variable(id),
-                _ => self.create_local(id, procedure.is_recursive),
+                // Threads may call a pure procedure at once, though it was not compiled for them.
+                _ => self.create_local(id, procedure.is_recursive || procedure.is_pure),
             }
         }
         given.into_iter().for_each(|id| self.prepare_dummy(procedure, id));

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::RemarkKind;
 use crate::context::{Context, store};
-use crate::rules::constant_size;
+use crate::rules::{constant_size, leaves, remove_releases, uses_one_of, values_defined_by};
 
 /// The largest buffer on the stack, and the most that all of a function's buffers take there.
 const LARGEST_ON_STACK: u64 = 16 << 10;
@@ -15,6 +15,7 @@ const STACK_BUDGET: u64 = 128 << 10;
 const RECURSIVE_STACK_BUDGET: u64 = 2 << 10;
 
 pub fn run(cx: &mut Context) {
+    cx.replace_stmts(hoist_buffers);
     let mut addresses = FxHashMap::default();
     let mut budget = if cx.body.is_recursive { RECURSIVE_STACK_BUDGET } else { STACK_BUDGET };
     let mut may_be_null = Vec::new();
@@ -42,6 +43,37 @@ pub fn run(cx: &mut Context) {
             *expr = addresses[array].clone();
         }
     });
+}
+
+/// Lets the iterations of a loop share the variables of one size that each defines and releases.
+fn hoist_buffers(cx: &mut Context, mut stmt: Stmt, out: &mut Block) {
+    let mut releases = Vec::new();
+    if matches!(&stmt, Stmt::Loop(it) if it.body.iter().any(|it| matches!(it, Stmt::Define(..))) && !leaves(&it.body)) {
+        let own = values_defined_by(&stmt);
+        let Stmt::Loop(counted) = &mut stmt else { unreachable!("it is a loop") };
+        counted.count = cx.hold(counted.count.take(), out);
+        let runs = Expr::ZERO.less(counted.count.clone());
+        let is_steady = |size: &Expr| size.is_atom() && !uses_one_of(size, &own);
+        for mut inner in std::mem::take(&mut counted.body) {
+            if let Stmt::Define(array, definition) = &mut inner
+                && let (DefinitionKind::Buffer { shape, element_size, .. }, Purpose::Variable) =
+                    (&mut definition.kind, definition.purpose)
+                && shape.iter().chain([&*element_size]).all(is_steady)
+            {
+                if shape.iter().chain([&*element_size]).any(|size| size.as_int().is_none()) {
+                    *element_size = cx.hold(runs.clone().select(element_size.take(), Expr::ZERO), out);
+                }
+                releases.push(*array);
+                counted.is_independent = false;
+                out.push(inner);
+            } else {
+                counted.body.push(inner);
+            }
+        }
+        remove_releases(&mut counted.body, &|array| releases.contains(&array));
+    }
+    out.push(stmt);
+    out.extend(releases.into_iter().map(Stmt::Release));
 }
 
 /// Such a buffer costs no call when it is empty.

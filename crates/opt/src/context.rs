@@ -42,9 +42,13 @@ impl Context<'_> {
 
     /// An object as the user knows it, for a remark.
     pub fn describe(&self, object: ObjectId) -> String {
+        self.name_of(object).unwrap_or("the left side".into())
+    }
+
+    pub fn name_of(&self, object: ObjectId) -> Option<String> {
         let mut names =
             std::iter::successors(Some(object), |&it| self.body.parent(it)).map(|it| &self.body.objects[it].name);
-        names.find(|name| !name.is_empty()).map_or("the left side".into(), |name| format!("`{name}`"))
+        names.find(|name| !name.is_empty()).map(|name| format!("`{name}`"))
     }
 
     /// Hands the function's statements to `change`, which is then free to add values and slots.
@@ -100,12 +104,16 @@ impl Context<'_> {
         stops || self.calls(call, ALLOCATORS) || self.calls(call, FREE)
     }
 
-    pub fn call_runtime(&mut self, entry: Entry, arguments: Vec<Argument>, out: &mut Block) -> Expr {
+    pub fn runtime_function(&mut self, entry: Entry) -> FunctionId {
         let known = self.module.functions.iter().find(|(_, function)| function.name == entry.symbol).map(|(id, _)| id);
-        let function = known.unwrap_or_else(|| {
+        known.unwrap_or_else(|| {
             let (name, effect) = (entry.symbol.into(), Some(entry.effect));
             self.module.functions.push(Function { name, linkage: Linkage::Imported, effect, body: None })
-        });
+        })
+    }
+
+    pub fn call_runtime(&mut self, entry: Entry, arguments: Vec<Argument>, out: &mut Block) -> Expr {
+        let function = self.runtime_function(entry);
         debug_assert!(matches!(entry.result, None | Some(Scalar::Ptr)));
         let result = entry.result.map(|_| self.body.values.push(Ty::Ptr));
         out.push(Stmt::Call(Box::new(Call {
@@ -153,13 +161,10 @@ pub fn store(place: Place, value: Expr) -> Stmt {
     Stmt::Store(Box::new(place), value)
 }
 
-pub fn counted(index: ValueId, count: Expr, body: Block, is_independent: bool, span: Span) -> Stmt {
-    Stmt::Loop(Box::new(Loop { index, count, body, is_independent, span }))
-}
-
 /// Loops around `body` in array element order: the first index is innermost.
 pub fn element_loops(indices: &[ValueId], shape: &[Expr], body: Block, is_independent: bool, span: Span) -> Block {
-    let wrap = |body, (&index, count): (_, &Expr)| vec![counted(index, count.clone(), body, is_independent, span)];
+    let wrap =
+        |body, (&index, count): (_, &Expr)| vec![Stmt::counted(index, count.clone(), body, is_independent, span)];
     indices.iter().zip(shape).fold(body, wrap)
 }
 

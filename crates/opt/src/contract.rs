@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::RemarkKind;
 use crate::context::{Context, FREE};
-use crate::rules::{accessed_places, mentions, uses_one_of, values_defined_by};
+use crate::rules::{accessed_places, leaves, mentions, uses_one_of, values_defined_by};
 
 struct Contractor {
     /// How often the function mentions each buffer and slot.
@@ -38,21 +38,19 @@ impl Contractor {
     fn block(&mut self, cx: &mut Context, block: &mut Block) {
         let mut defined_here = Vec::new();
         for mut stmt in std::mem::take(block) {
-            let mut releases = Vec::new();
             match &stmt {
                 Stmt::Define(array, _) => defined_here.push(Expr::Storage(*array)),
                 // A jump back over the nest would carry values from one pass to the next.
                 Stmt::Label(_) => defined_here.clear(),
                 Stmt::Loop(_) => {
                     for base in self.private_to(&stmt) {
-                        self.contract(cx, &mut stmt, &base, defined_here.contains(&base), block, &mut releases);
+                        self.contract(cx, &mut stmt, &base, defined_here.contains(&base));
                     }
                 }
                 _ => {}
             }
             stmt.blocks_mut(&mut |inner| self.block(cx, inner));
             block.push(stmt);
-            block.append(&mut releases);
         }
     }
 
@@ -74,15 +72,7 @@ impl Contractor {
             .collect()
     }
 
-    fn contract(
-        &mut self,
-        cx: &mut Context,
-        nest: &mut Stmt,
-        base: &Expr,
-        is_fresh: bool,
-        before: &mut Block,
-        after: &mut Block,
-    ) {
+    fn contract(&mut self, cx: &mut Context, nest: &mut Stmt, base: &Expr, is_fresh: bool) {
         let mut places = Vec::new();
         accessed_places(nest, &mut |place| places.extend((place.base == *base).then_some(place)));
         let model = places[0].clone();
@@ -106,7 +96,11 @@ impl Contractor {
         }
         let first_use = innermost.iter().find(|stmt| mentions(stmt, base));
         let is_stored_first = matches!(first_use, Some(Stmt::Store(place, value)) if place.base == *base && !value.any(&mut |it| it == base));
-        if rank == model.indices.len() || !(is_fresh || rank == 0 && is_stored_first && !has_label(innermost)) {
+        let has_exit = rank > 0 && leaves(innermost);
+        if rank == model.indices.len()
+            || has_exit
+            || !(is_fresh || rank == 0 && is_stored_first && !has_label(innermost))
+        {
             return;
         }
 
@@ -119,9 +113,11 @@ impl Contractor {
             (scalar.object, scalar.base)
         } else {
             cx.remark(span, RemarkKind::Contracted, format!("{name} is kept a slice at a time"));
-            let buffer = cx.new_buffer(&[], model.indices[rank].stride.clone(), (Purpose::Variable, span), before);
-            after.push(Stmt::Release(buffer.array));
-            clear_independence(nest, base, model.indices.len() - rank);
+            let (size, mut definition) = (model.indices[rank].stride.clone(), Vec::new());
+            let buffer = cx.new_buffer(&[], size, (Purpose::Variable, span), &mut definition);
+            let slice = innermost_of(nest, base, model.indices.len() - rank);
+            slice.splice(..0, definition);
+            slice.push(Stmt::Release(buffer.array));
             (buffer.object, Expr::Storage(buffer.array))
         };
         nest.parts_mut(&mut |part| {
@@ -142,15 +138,13 @@ fn sole_user<'a>(block: &'a [Stmt], base: &Expr) -> Option<&'a Stmt> {
     users.next().filter(|_| users.next().is_none())
 }
 
-/// The iterations of the `levels` outer loops now share the storage at `base`.
-fn clear_independence(stmt: &mut Stmt, base: &Expr, levels: usize) {
-    if levels > 0
-        && mentions(stmt, base)
-        && let Stmt::Loop(counted) = stmt
-    {
-        counted.is_independent = false;
-        counted.body.iter_mut().for_each(|inner| clear_independence(inner, base, levels - 1));
+/// The body of the last of the `levels` loops, one inside another, that use `base`.
+fn innermost_of<'a>(stmt: &'a mut Stmt, base: &Expr, levels: usize) -> &'a mut Block {
+    let Stmt::Loop(counted) = stmt else { unreachable!("each level is a loop") };
+    if levels == 1 {
+        return &mut counted.body;
     }
+    innermost_of(counted.body.iter_mut().find(|it| mentions(it, base)).expect("one loop uses it"), base, levels - 1)
 }
 
 /// The local arrays, allocatable or not, whose address goes nowhere: each with the number of its loads and stores.

@@ -2,7 +2,8 @@
 //!
 //! The loops that array statements make are joined at every level where their counts are equal and each dependence is
 //! within one iteration. Then outer loops are joined even where the counts differ by a little, or the second has to
-//! stay a few columns behind the first. A statement between two loops goes before the first or after the second.
+//! stay a few columns behind the first. DO loops are joined in the same ways, once they have been reordered.
+//! A statement between two loops goes before the first or after the second.
 
 use ir::*;
 use rustc_hash::FxHashSet;
@@ -10,6 +11,8 @@ use rustc_hash::FxHashSet;
 use crate::RemarkKind;
 use crate::analysis::{Access, Linear, Survey, Symbols, dependence};
 use crate::context::Context;
+use crate::nests::is_plain;
+use crate::nests::legality::Analyser;
 use crate::rules::{HEAVY, cost, has_loop, values_defined_by, viewed_object};
 
 /// How many statements back a partner is looked for, and over how many loops.
@@ -47,28 +50,33 @@ struct Fit {
 struct Fuser {
     /// Outer loops may be shifted against each other.
     may_shift: bool,
+    /// Outer loops are joined whether or not their own iterations are independent.
+    takes_any_nest: bool,
     symbols: Symbols,
     has_fused: bool,
 }
 
 pub fn run(cx: &mut Context) {
-    fuse(cx, false);
+    fuse(cx, false, false);
 }
 
 pub fn run_on_columns(cx: &mut Context) {
-    fuse(cx, true);
+    // Columns that wait for one another cannot be shared among threads. `run_on_do_loops` joins those that are not.
+    fuse(cx, cx.module.team.is_none(), false);
 }
 
-fn fuse(cx: &mut Context, may_shift: bool) {
-    let mut fuser = Fuser { may_shift, symbols: Symbols::new(cx.options.wraps), has_fused: false };
+pub fn run_on_do_loops(cx: &mut Context) {
+    let mut analyser = Analyser::new(cx);
+    cx.with_block(|cx, block| analyser.mark_independent(cx, block));
+    fuse(cx, true, true);
+}
+
+fn fuse(cx: &mut Context, may_shift: bool, takes_any_nest: bool) {
+    let mut fuser = Fuser { may_shift, takes_any_nest, symbols: Symbols::new(cx.options.wraps), has_fused: false };
     cx.with_block(|cx, block| fuser.block(cx, block));
     if fuser.has_fused {
         crate::simplify::run(cx);
     }
-}
-
-fn is_candidate(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Loop(counted) if counted.is_independent)
 }
 
 /// Whether it is a loop over the columns or planes of arrays.
@@ -77,11 +85,16 @@ fn is_outer(stmt: &Stmt) -> bool {
 }
 
 impl Fuser {
+    fn is_candidate(&self, stmt: &Stmt) -> bool {
+        let is_nest = |counted: &Loop| self.takes_any_nest && is_outer(stmt) && is_plain(&counted.body);
+        matches!(stmt, Stmt::Loop(counted) if counted.is_independent || is_nest(counted))
+    }
+
     fn block(&mut self, cx: &mut Context, block: &mut Block) {
         if is_unlikely(block) {
             return;
         }
-        if block.iter().filter(|stmt| is_candidate(stmt)).count() > 1 {
+        if block.iter().filter(|stmt| self.is_candidate(stmt)).count() > 1 {
             self.symbols.forget_memory();
             let mut items = Vec::new();
             for stmt in std::mem::take(block) {
@@ -98,7 +111,7 @@ impl Fuser {
 
     fn item(&mut self, cx: &Context, stmt: Stmt) -> Item {
         let count = match &stmt {
-            Stmt::Loop(counted) if counted.is_independent => {
+            Stmt::Loop(counted) if self.is_candidate(&stmt) => {
                 let count = self.symbols.linear(&cx.body, &counted.count);
                 Some(self.symbols.positive(count))
             }
@@ -149,10 +162,11 @@ impl Fuser {
             unreachable!("both are loops")
         };
         if kept.span != joined.span {
-            cx.remark(joined.span, RemarkKind::Fused, "this statement shares the loops of an earlier one");
+            cx.remark(joined.span, RemarkKind::Fused, "this shares the loops of an earlier statement");
         }
         let (index, shift) = (Expr::from(kept.index), Expr::Int(fit.shift, INDEX));
         joined.body.splice(..0, [Stmt::Source(joined.span), Stmt::Let(joined.index, index.clone() - shift.clone())]);
+        kept.promise = Promise::None;
         kept.is_independent &= joined.is_independent && fit.is_aligned;
         if fit.shift == 0 && fit.excess == 0 {
             kept.body.extend(joined.body);

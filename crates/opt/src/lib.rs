@@ -3,8 +3,8 @@
 //! Input: an [`ir::Module`] in array form. Output: the module in loop form, and [`Remark`]s on what was done.
 //!
 //! Invariants: the required passes alone give right code. Any pass may ask for a buffer, but only `bufferize` gives
-//! one storage. One dependence analysis serves every pass. Below `-O3`, a procedure with no array
-//! operation is left to LLVM, and costs next to nothing here. Knows nothing of syntax or of LLVM.
+//! one storage. One dependence analysis serves every pass. A procedure with no array operation and no
+//! nest of loops is left to LLVM, and costs next to nothing here. Knows nothing of syntax or of LLVM.
 
 mod analysis;
 mod bufferize;
@@ -26,9 +26,12 @@ mod schedule;
 mod shifts;
 mod simplify;
 mod speculate;
+mod structure;
+mod threads;
 mod unroll;
 
 use context::Context;
+pub use ir::Schedule;
 use ir::{Body, Form, Module, Stmt};
 pub use remark::{Remark, RemarkKind};
 
@@ -42,6 +45,18 @@ pub struct Options {
     pub wraps: bool,
     /// Floating-point exceptions may trap.
     pub traps: bool,
+    /// Any sum or product may be formed in another order.
+    pub regroups: bool,
+    /// A product and a sum become one fused operation.
+    pub fuses_products: bool,
+    /// For the loops that are given to threads, if it is not to be chosen for each.
+    pub schedule: Option<Schedule>,
+    /// The work, in about the units of an addition, from which a loop gets threads, if not the usual amount.
+    pub least_shared_work: Option<u32>,
+    /// Variables may be threadprivate.
+    pub has_openmp: bool,
+    /// Every loop gets a remark, and not only those that a pass changes.
+    pub explains: bool,
     /// Optional passes to leave out.
     pub disabled: Vec<String>,
     /// Passes after which each function is printed to standard error; `all` names every one.
@@ -93,16 +108,30 @@ const PASSES: &[Pass] = &[
     Pass::from_level(1, "fuse", fuse::run),
     Pass::from_level(2, "fuse-columns", fuse::run_on_columns),
     Pass::from_level(1, "contract", contract::run),
-    Pass::from_level(3, "substitute-inductions", nests::substitute_inductions),
-    Pass::from_level(3, "interchange", nests::interchange),
+    Pass::from_level(2, "structure", structure::run),
+    Pass::from_level(2, "substitute-inductions", nests::substitute_inductions),
+    Pass::from_level(2, "end-lifetimes", nests::end_lifetimes),
+    Pass::from_level(2, "explain", nests::explain),
+    Pass::from_level(3, "partial-sums", nests::partial_sums),
+    Pass::from_level(3, "version-aliases", nests::version_aliases),
+    Pass::from_level(1, "threads", threads::run),
+];
+
+/// These run on the kernels that `threads` has made, too.
+const LATE_PASSES: &[Pass] = &[
+    Pass::from_level(2, "products", nests::products::run),
+    Pass::from_level(2, "interchange", nests::interchange),
+    Pass::from_level(2, "tile", nests::tile),
+    Pass::from_level(2, "distribute", nests::distribute::run),
     Pass::from_level(3, "unroll-and-jam", nests::unroll_and_jam),
+    Pass::from_level(3, "fuse-loops", fuse::run_on_do_loops),
     Pass::from_level(2, "split-shifts", shifts::run),
     Pass::from_level(2, "version-strides", contiguity::run),
     Pass::required("bufferize", bufferize::run, Form::Loops), // The only maker of array temporaries.
 ];
 
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    EARLY_PASSES.iter().chain(PASSES).map(|pass| pass.name)
+    EARLY_PASSES.iter().chain(PASSES).chain(LATE_PASSES).map(|pass| pass.name)
 }
 
 pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
@@ -111,9 +140,10 @@ pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
         check(body, options, "lower", Form::Arrays);
     }
     let mut functions = inline::callees_first(module);
-    functions
-        .retain(|&function| module.functions[function].body.as_ref().is_some_and(|body| needs_work(body, options)));
-    for passes in [EARLY_PASSES, PASSES] {
+    let has_team = module.team.is_some();
+    functions.retain(|&it| module.functions[it].body.as_ref().is_some_and(|body| needs_work(body, options, has_team)));
+    for passes in [EARLY_PASSES, PASSES, LATE_PASSES] {
+        let known = module.functions.len();
         for &function in &functions {
             let body = module.functions[function].body.take().expect("it is a definition");
             let mut cx = Context { module, body, options, remarks: &mut remarks };
@@ -124,16 +154,17 @@ pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
             }
             module.functions[function].body = Some(cx.body);
         }
+        functions.extend(module.functions.iter().skip(known).filter(|(_, it)| it.body.is_some()).map(|(id, _)| id));
     }
-    remarks.sort();
-    remarks.dedup();
-    remarks
+    remark::tidy(remarks)
 }
 
-fn needs_work(body: &Body, options: &Options) -> bool {
+fn needs_work(body: &Body, options: &Options, has_team: bool) -> bool {
+    let wants_every_loop = options.level >= 1 && has_team || options.level >= 2 && options.explains;
     ir::any_stmt(&body.block, &mut Stmt::is_array_form)
         || options.level >= 2 && contiguity::has_unknown_strides(body)
-        || options.level >= 3 && nests::has_nest(body)
+        || options.level >= 2 && nests::has_work(body)
+        || wants_every_loop && rules::has_loop(&body.block)
 }
 
 fn check(body: &Body, options: &Options, pass: &str, form: Form) {

@@ -30,6 +30,20 @@ pub enum RemarkKind {
     Interchanged,
     /// Several iterations of an outer loop share the loops inside it.
     Jammed,
+    /// A loop has a form for when its pointers lead to arrays that do not overlap.
+    Apart,
+    /// Two loops go a tile at a time.
+    Tiled,
+    /// A loop has become two, of which the first can be vectorised.
+    Distributed,
+    /// Three loops are done as a matrix product.
+    Product,
+    /// A loop runs on threads.
+    Parallel,
+    /// The iterations of a loop, as it was written, do not depend on one another.
+    Independent,
+    /// They do.
+    Ordered,
     /// A loop would have gained by a change that a dependence forbids.
     Hindered,
     /// The data-sharing attribute of a variable in an OpenMP construct.
@@ -47,7 +61,14 @@ impl RemarkKind {
             RemarkKind::Fused => "fused",
             RemarkKind::Contracted => "contracted",
             RemarkKind::Inlined => "inlined",
-            RemarkKind::Versioned => "versioned",
+            RemarkKind::Versioned | RemarkKind::Apart => "versioned",
+            RemarkKind::Tiled => "tiled",
+            RemarkKind::Distributed => "distributed",
+            RemarkKind::Product => "product",
+            RemarkKind::Parallel => "parallel",
+            RemarkKind::Independent => "independent",
+            RemarkKind::Ordered => "ordered",
+
             RemarkKind::Interchanged => "interchanged",
             RemarkKind::Jammed => "jammed",
             RemarkKind::Hindered => "hindered",
@@ -57,4 +78,17 @@ impl RemarkKind {
     pub fn is_temporary(self) -> bool {
         matches!(self, RemarkKind::Temporary | RemarkKind::ConditionalTemporary | RemarkKind::Window)
     }
+}
+
+/// In the order of the source, each once. What hinders the spare form of a loop is left out.
+pub(crate) fn tidy(mut remarks: Vec<Remark>) -> Vec<Remark> {
+    use RemarkKind::*;
+    remarks.sort();
+    remarks.dedup();
+    let changes = remarks.iter().filter(|it| matches!(it.kind, Interchanged | Jammed | Tiled | Product | Parallel));
+    let changed: Vec<_> = changes.map(|it| it.span).collect();
+    let spare: Vec<_> = remarks.iter().filter(|it| it.kind == Apart).map(|it| it.span).collect();
+    let is_spare = |span| spare.binary_search(span).is_ok() && changed.binary_search(span).is_ok();
+    let hidden: Vec<_> = remarks.iter().map(|it| matches!(it.kind, Hindered | Ordered) && is_spare(&it.span)).collect();
+    remarks.into_iter().zip(hidden).filter(|(_, is_hidden)| !is_hidden).map(|(remark, _)| remark).collect()
 }

@@ -114,6 +114,15 @@ fn slope(expr: &Expr, index: ValueId) -> Expr {
     }
 }
 
+/// How much `expr` grows with `index`, if that is a constant.
+pub fn constant_slope(expr: &Expr, index: ValueId) -> Option<i128> {
+    match expr {
+        _ if !uses_any(expr, &[index]) => Some(0),
+        Expr::Address(_) => None,
+        _ => is_affine(expr, &[index]).then(|| slope(expr, index).as_int())?,
+    }
+}
+
 /// The values that some code names by [`Stmt::Let`], for writing expressions without them.
 #[derive(Default)]
 pub struct Definitions<'a>(FxHashMap<ValueId, &'a Expr>);
@@ -131,6 +140,10 @@ impl<'a> Definitions<'a> {
         let mut definitions = Definitions::default();
         definitions.add(block);
         definitions
+    }
+
+    pub fn of_value(&self, value: ValueId) -> Option<&'a Expr> {
+        self.0.get(&value).copied()
     }
 
     /// `expr` without these values. `None` if that would be unreasonably long.
@@ -188,7 +201,10 @@ pub fn is_readable(body: &Body, place: &Place) -> bool {
     let Some(offset) = place.offset.as_int() else { return false };
     let exists = match place.base {
         Expr::Slot(_) | Expr::Global(_) => true,
-        Expr::Value(base) => body.parameters.iter().any(|it| it.value == base && offset < it.promises.readable.into()),
+        Expr::Value(base) => body
+            .parameters
+            .iter()
+            .any(|it| it.value == base && (it.role == Role::Chain || offset < it.promises.readable.into())),
         _ => false,
     };
     exists && place.indices.is_empty() && place.content != Content::Volatile
@@ -197,6 +213,17 @@ pub fn is_readable(body: &Body, place: &Place) -> bool {
 /// Whether `stmt` calls a procedure, or control may enter or leave it other than at its ends.
 pub fn has_calls_or_jumps(stmt: &Stmt) -> bool {
     stmt.any(&mut |stmt| matches!(stmt, Stmt::Call(_) | Stmt::Label(_)) || stmt.is_terminator())
+}
+
+/// Whether control may leave `block` other than at its end.
+pub fn leaves(block: &[Stmt]) -> bool {
+    let mut labels = FxHashSet::default();
+    walk_block(block, &mut |stmt| labels.extend(if let Stmt::Label(label) = stmt { Some(*label) } else { None }));
+    any_stmt(block, &mut |stmt| {
+        let mut leaves = matches!(stmt, Stmt::Return(_));
+        stmt.targets(&mut |label| leaves |= !labels.contains(&label));
+        leaves
+    })
 }
 
 pub fn has_loop(block: &[Stmt]) -> bool {
@@ -243,6 +270,13 @@ pub fn size(block: &[Stmt]) -> usize {
         stmt.walk_exprs(&mut |expr| size += usize::from(!expr.is_atom()));
     }
     size
+}
+
+pub fn remove_releases(block: &mut Block, is_gone: &impl Fn(ArrayId) -> bool) {
+    block.retain_mut(|stmt| {
+        stmt.blocks_mut(&mut |inner| remove_releases(inner, is_gone));
+        !matches!(stmt, Stmt::Release(array) if is_gone(*array))
+    });
 }
 
 /// The origin of an object that is all of `whole`, but has subscripts of its own.

@@ -5,7 +5,7 @@
 use ir::*;
 use rustc_hash::FxHashSet;
 
-use crate::context::{Context, counted, store};
+use crate::context::{Context, store};
 use crate::rules::{Definitions, has_load, has_loop, substituted, uses_one_of, values_defined_by};
 
 /// A loop of constant count up to this is unrolled, which does away with its wraps.
@@ -76,7 +76,7 @@ fn split(cx: &mut Context, whole: &mut Loop, wraps: &[(Expr, Expr)], out: &mut B
     let length = cx.hold(length.max(Expr::ONE), &mut piece);
     whole.body.iter_mut().for_each(|stmt| stmt.parts_mut(&mut |part| replace(part, &replacements)));
     whole.body.insert(0, Stmt::Let(whole.index, start.clone() + step.into()));
-    piece.push(counted(step, length.clone(), std::mem::take(&mut whole.body), whole.is_independent, whole.span));
+    piece.push(Stmt::counted(step, length.clone(), std::mem::take(&mut whole.body), whole.is_independent, whole.span));
     piece.push(store(position, start + length));
     out.extend([Stmt::Forever(piece), Stmt::Label(done)]);
 }

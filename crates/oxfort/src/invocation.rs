@@ -157,6 +157,9 @@ impl Invocation {
         }
         [self.syntax.openmp, self.sema.openmp] = [self.lower.openmp.is_some(); 2];
         self.sema.recursive |= self.syntax.openmp;
+        self.opt.regroups = self.codegen.fast_math;
+        (self.opt.has_openmp, self.opt.explains) = (self.syntax.openmp, self.reporting.explains);
+        self.opt.fuses_products = self.opt.level >= 2 && self.codegen.contract && self.codegen.has_fused_multiply_add();
         self.lower.optimize = self.opt.level > 0;
         self.lower.describes_variables = self.codegen.line_tables && self.opt.level == 0;
         self.codegen.traps = self.lower.runtime.fpe_trap != 0;

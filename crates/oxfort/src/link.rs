@@ -26,7 +26,8 @@ pub fn link(invocation: &Invocation, words: Vec<OsString>, output: &Path, scratc
     command.args(invocation.verbose.then_some("-v")).args(words).arg("-L").arg(runtime);
     // A library that the program opens later has to find the program's copy of the runtime.
     command.arg("-Wl,--export-dynamic-symbol=_oxfort_*");
-    command.args(invocation.lower.openmp.map(|runtime| match runtime {
+    let for_loops = invocation.lower.loop_threads.map(|_| lower::OpenMpRuntime::Libgomp);
+    command.args(invocation.lower.openmp.or(for_loops).map(|runtime| match runtime {
         lower::OpenMpRuntime::Libgomp => "-lgomp",
         lower::OpenMpRuntime::Libomp => "-lomp",
     }));

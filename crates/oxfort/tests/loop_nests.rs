@@ -1,4 +1,4 @@
-//! Random nests of DO loops, which must give at `-O3` exactly what they give at `-O0`.
+//! Random nests of DO loops, which must give at `-O3`, and on two threads, exactly what they give at `-O0`.
 //!
 //! Each seed gives one program of 100 nests. To run more than the quick few, set `SEEDS=first..last`. A program that
 //! fails is left in the temporary directory.
@@ -13,11 +13,12 @@ const NESTS: usize = 100;
 /// For each depth, the index and a counter that may stand in for it.
 const INDICES: [(&str, &str); 3] = [("i", "ii"), ("j", "jj"), ("k", "kk")];
 
-/// Subscripts run from 1 to `n + 2`, so an index within `2..n + 1` may be shifted by one either way.
+/// Subscripts run from 1 to `n + 2`, so an index within `2..n + 1` may be shifted by one either way. The size is
+/// enough for blocked products, and the parameter below lets loops of that size have threads.
 const PROGRAM: &str = "\
+  use functions
   implicit none
-  integer, parameter :: n = 19
-  real(8) :: a(n+2,n+2), b(n+2,n+2), c(n+2,n+2), x(n+2), y(n+2), r, s
+  real(8), target :: a(n+2,n+2), b(n+2,n+2), c(n+2,n+2), x(n+2), y(n+2), r, s
   integer :: m
   m = n - command_argument_count()
 CALLS
@@ -41,10 +42,27 @@ contains
     integer :: i
     digest = 0
     do i = 1, size(values)
-      digest = ieor(ishftc(digest, 7), transfer(values(i), digest))
+      digest = ieor(ishftc(digest, 7), merge(1_8, transfer(values(i), digest), values(i) /= values(i)))
     end do
   end function
 end
+";
+
+const ON_THREADS: [&str; 3] = ["-O3", "-ftree-parallelize-loops=2", "--param=parloops-min-work=1"];
+const FUNCTIONS: &str = "\
+module functions
+  integer, parameter :: n = SIZE
+contains
+  pure real(8) function half(v)
+    real(8), intent(in) :: v
+    integer :: i
+    half = v
+    do i = 1, 3
+      if (half < 0.25d0) return
+      half = 0.75d0*half - 0.01d0*i*half/(1 + half*half) + 0.001d0*max(half, 0.5d0*v)
+    end do
+  end function
+end module
 ";
 
 struct Generator {
@@ -82,37 +100,112 @@ impl Generator {
     }
 
     fn operand(&mut self) -> String {
-        match self.random.usize(..12) {
-            0 => self.pick(&["s", "t", "u"]).into(),
-            1 | 2 => self.element(&["c"], &["y"]),
+        match self.random.usize(..40) {
+            0..3 => self.pick(&["s", "t", "u", "w(1)", "w(2)"]).into(),
+            3..9 => self.element(&["c"], &["y"]),
+            9 => format!("half({})", self.operand()),
+            10 | 11 => format!("sqrt(abs({}))", self.operand()),
             _ => self.element(&["a", "b"], &["x"]),
         }
     }
 
-    fn assignment(&mut self) {
-        let target = match (self.random.usize(..12), self.favourite.clone()) {
-            (0..3, _) => self.pick(&["r", "t", "t", "u"]).into(),
+    fn statement(&mut self) {
+        let (value, other, scalar) = (self.operand(), self.operand(), self.pick(&["t", "u", "w(1)"]));
+        let text = match self.random.usize(..40) {
+            0 => format!("if ({value} > 0.7) cycle"),
+            1 if self.one_in(3) => format!("if ({value} > 0.95) exit"),
+            2 => format!("if ({value} > 0.5) hits = hits + {}", self.scope[0]),
+            3 => format!("top = max(top, {value})"),
+            4 => format!("if ({value} < low) low = {value}"),
+            5 => format!("if ({value} > 0.9) seen = .true."),
+            6 => format!("if ({value} > 0.5) then\n  {scalar} = {other}\n  else\n  {scalar} = 0.1d0\n  end if"),
+            7 => format!("if ({value} > 0.5) then\n  {scalar} = {other}\n  {} = {scalar}\n  end if", self.target()),
+            8 | 9 => format!("r = r + sqrt(abs({value}))/(2 + abs({other}))"),
+            _ => return self.assignment(),
+        };
+        writeln!(self.text, "  {text}").unwrap();
+    }
+
+    /// Three loops in any order around a sum of products, which may have something before and after it.
+    fn product(&mut self) {
+        let mut order = ["i", "j", "k"];
+        self.random.shuffle(&mut order);
+        let pair = |this: &mut Self, arrays: &[&str], one: &str, other: &str| {
+            let (one, other) = if this.random.bool() { (one, other) } else { (other, one) };
+            format!("{}({},{})", this.pick(arrays), this.subscript(one), this.subscript(other))
+        };
+        let element = pair(self, &["c"], "i", "j");
+        let is_dot = order[2] == "k";
+        let sum = if is_dot && self.random.bool() { "t".into() } else { element.clone() };
+        for (depth, index) in order.into_iter().enumerate() {
+            let bounds = if self.one_in(3) { self.bounds() } else { "2, m".into() };
+            if depth == 2 && is_dot && !self.one_in(3) {
+                let start = ["0".into(), element.clone(), format!("s*{element}"), self.operand()];
+                writeln!(self.text, "  {sum} = {}", start[self.random.usize(..4)]).unwrap();
+            }
+            writeln!(self.text, "  do {index} = {bounds}").unwrap();
+            self.scope.push(index);
+            if self.one_in(8) {
+                self.statement();
+            }
+        }
+        for _ in 0..if self.one_in(4) { 2 } else { 1 } {
+            let arrays = ["a", "a", "a", "b", "b", "b", "b", "c"];
+            let (left, right) = (pair(self, &arrays, "i", "k"), pair(self, &arrays, "k", "j"));
+            let term = match self.random.usize(..5) {
+                0 => format!("0.01d0*{left}*{right}"),
+                1 => format!("({left} - x(i))*({right}*s)"),
+                2 => format!("{right}*({left}/64)"),
+                _ => format!("{left}/32*{right}"),
+            };
+            let sign = self.pick(&["+", "+", "-"]);
+            writeln!(self.text, "  {sum} = {sum} {sign} {term}").unwrap();
+        }
+        for depth in (0..3).rev() {
+            self.text += "  end do\n";
+            self.scope.pop();
+            if depth == 2 && sum == "t" {
+                writeln!(self.text, "  {element} = 0.5d0*t").unwrap();
+            }
+            if depth > 0 && self.one_in(6) {
+                self.statement();
+            }
+        }
+    }
+
+    fn target(&mut self) -> String {
+        match (self.random.usize(..12), self.favourite.clone()) {
+            (0..3, _) => self.pick(&["r", "t", "t", "u", "w(1)", "w(2)"]).into(),
             (3, _) => self.element(&["a", "c"], &["x", "y"]),
             (4.., Some(favourite)) => favourite,
             _ => self.element(&["c"], &["y"]),
-        };
+        }
+    }
+
+    fn assignment(&mut self) {
+        let target = self.target();
         let guard = if self.one_in(12) { format!("if ({} > 0.5) ", self.operand()) } else { String::new() };
         let start = if self.one_in(3) { self.operand() } else { target.clone() };
         let (left, right) = (self.operand(), self.operand());
         writeln!(self.text, "  {guard}{target} = 0.5d0*{start} + 0.25d0*{left}*{right}").unwrap();
     }
 
-    fn nest(&mut self, depth: usize) {
-        let (index, counter) = INDICES[self.scope.len()];
-        let bounds = match (self.random.usize(..12), self.scope.last()) {
+    fn bounds(&mut self) -> String {
+        match (self.random.usize(..14), self.scope.last()) {
             (0, Some(outer)) => format!("2, {outer}"),
             (1, Some(outer)) => format!("{outer} + 1, m"),
             (2, _) => "m, 2, -1".into(),
             (3, _) => "2, m, 2".into(),
-            (4, _) => "2, m - 19".into(),
-            (5 | 6, _) => "2, 20".into(),
+            (4, _) => "2, m - n".into(),
+            (5 | 6, _) => "2, n + 1".into(),
+            (7, Some(outer)) => format!("2, {outer} - 3"),
+            (8, Some(outer)) => format!("m + 3 - {outer}, m"),
             _ => "2, m".into(),
-        };
+        }
+    }
+
+    fn nest(&mut self, depth: usize) {
+        let ((index, counter), bounds) = (INDICES[self.scope.len()], self.bounds());
         let is_counted = self.one_in(6);
         writeln!(self.text, "  {counter} = 2\n  do {index} = {bounds}").unwrap();
         self.scope.push(if is_counted { counter } else { index });
@@ -128,10 +221,10 @@ impl Generator {
             if depth > 1 {
                 self.nest(depth - 1)
             } else {
-                self.assignment()
+                self.statement()
             }
-            if self.one_in(5) {
-                self.assignment();
+            if self.one_in(4) {
+                self.statement();
             }
         }
         self.favourite = inherited;
@@ -145,16 +238,36 @@ fn program(seed: u64) -> String {
         Generator { random: Rng::with_seed(seed), text: String::new(), scope: Vec::new(), favourite: None };
     let mut calls = String::new();
     for number in 1..=NESTS {
-        writeln!(generator.text, "subroutine s{number}(a, b, c, x, y, r, s, m)\n  integer :: m, i, j, k, ii, jj, kk")
-            .unwrap();
-        generator.text += "  real(8) :: a(m+2,*), b(m+2,*), c(m+2,*), x(*), y(*), r, s, t, u\n  t = 1\n  u = 0\n";
-        let depth = generator.random.usize(2..=3);
-        generator.nest(depth);
-        let ending = if generator.one_in(2) { "  s = s + t + i + ii\nend\n" } else { "end\n" };
+        let (matrices, vectors) = match generator.one_in(4) {
+            true => (", pointer, intent(in) :: a(:,:), b(:,:), c(:,:)", ", pointer, intent(in) :: x(:), y(:)"),
+            false => (" :: a(m+2,*), b(m+2,*), c(m+2,*)", " :: x(*), y(*)"),
+        };
+        let second = if matrices.contains("pointer") && generator.one_in(3) { "c" } else { "b" };
+        write!(
+            generator.text,
+            "subroutine s{number}(a, b, c, x, y, r, s, m)
+  integer :: m, i, j, k, ii, jj, kk, hits
+  real(8){matrices}
+  real(8){vectors}
+  real(8) :: r, s, t, u, w(2), top, low
+  logical :: seen
+  t = 1; u = 0; w = 0.5d0; top = 0; low = 1; hits = 0; seen = .false.; i = 0; ii = 0
+"
+        )
+        .unwrap();
+        for _ in 0..if generator.one_in(4) { 2 } else { 1 } {
+            let depth = generator.pick(&[1, 2, 2, 2, 3, 3]);
+            if generator.one_in(5) { generator.product() } else { generator.nest(depth) }
+        }
+        generator.text += "  s = s + top + low + hits + merge(1, 0, seen)\n";
+        let ending =
+            if generator.one_in(2) { "  s = s + t + i + ii + w(1)\nend subroutine\n" } else { "end subroutine\n" };
         generator.text += ending;
-        writeln!(calls, "  call reset; call s{number}(a, b, c, x, y, r, s, m); call show({number})").unwrap();
+        writeln!(calls, "  call reset; call s{number}(a, {second}, c, x, y, r, s, m); call show({number})").unwrap();
     }
-    generator.text + &PROGRAM.replace("CALLS\n", &calls)
+    let size = generator.pick(&["19", "37", "37", "70", "131"]);
+    let nests = format!("module nests\n  use functions\ncontains\n{}end module\n  use nests\n", generator.text);
+    FUNCTIONS.replace("SIZE", size) + &nests + &PROGRAM.replace("CALLS\n", &calls)
 }
 
 fn failure(seed: u64) -> Option<String> {
@@ -163,15 +276,20 @@ fn failure(seed: u64) -> Option<String> {
     std::fs::write(&path, program(seed)).unwrap();
     // LLVM's passes take most of the time, so only some seeds go through them.
     let passes = if seed.is_multiple_of(10) { "-fllvm-passes" } else { "-fno-llvm-passes" };
-    let [plain, optimized] = ["-O0", "-O3"].map(|level| {
+    let run = |flags: &[&str]| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_oxfort"));
-        let output = command.args(["run", level, passes, "-ffp-contract=off"]).arg(&path).output().unwrap();
+        command.arg("run").args(flags).args([passes, "-ffp-contract=off"]).env("OMP_WAIT_POLICY", "passive");
+        let output = command.arg(&path).output().unwrap();
         String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
-    });
-    let difference = plain.lines().zip(optimized.lines()).find(|(one, other)| one != other).map(|lines| lines.1);
-    let is_right = plain == optimized && plain.lines().count() == NESTS;
-    (!is_right)
-        .then(|| format!("seed {seed}: {}\nkept in {}", difference.unwrap_or(&optimized), directory.keep().display()))
+    };
+    let plain = run(&["-O0"]);
+    let fault = [&["-O3"][..], &ON_THREADS].into_iter().find_map(|flags| {
+        let optimized = run(flags);
+        let difference = plain.lines().zip(optimized.lines()).find(|(one, other)| one != other).map(|lines| lines.1);
+        let is_right = plain == optimized && plain.lines().count() == NESTS;
+        (!is_right).then(|| format!("seed {seed} with {flags:?}: {}", difference.unwrap_or(&optimized)))
+    })?;
+    Some(format!("{fault}\nkept in {}", directory.keep().display()))
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The floating-point environment, and the IEEE procedures that touch it.
 
 use std::ffi::c_int;
+use std::sync::atomic::{AtomicI32, Ordering};
 
 use abi::entry::FLOATING_STATUS_SIZE;
 use abi::options::exception;
@@ -188,5 +189,39 @@ subroutines! {
         fesetenv(&modes.base().cast::<Environment>().read_unaligned());
         feclearexcept(ALL_FLAGS);
         fesetexcept(raised);
+    }
+}
+
+/// The environment of a thread whose loop others help with, and the flags that they have raised.
+#[repr(C)]
+pub struct Shared {
+    environment: Environment,
+    raised: AtomicI32,
+}
+
+const _: () = assert!(size_of::<Shared>() as u64 <= abi::openmp::ENVIRONMENT_SIZE);
+
+entries! {
+    fn environment_open(shared: *mut Shared) {
+        shared.write(Shared { environment: environment(), raised: AtomicI32::new(0) });
+    }
+
+    fn environment_run(shared: *const Shared, kernel: *const u8, context: *mut u8, start: i64, end: i64, thread: i64) {
+        let kernel: extern "C" fn(*mut u8, i64, i64, i64) = std::mem::transmute(kernel);
+        if thread == 0 {
+            return kernel(context, start, end, thread);
+        }
+        let own = environment();
+        fesetenv(&(*shared).environment);
+        kernel(context, start, end, thread);
+        (*shared).raised.fetch_or(fetestexcept(ALL_FLAGS), Ordering::Relaxed);
+        fesetenv(&own);
+    }
+
+    fn environment_close(shared: &mut Shared) {
+        let new = *shared.raised.get_mut() & !fetestexcept(ALL_FLAGS);
+        if new != 0 {
+            fesetexcept(new);
+        }
     }
 }

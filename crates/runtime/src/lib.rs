@@ -21,6 +21,7 @@ mod maths;
 mod matmul;
 mod memory;
 mod openmp;
+mod product;
 mod program;
 mod random;
 mod real;

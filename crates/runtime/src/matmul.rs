@@ -206,27 +206,67 @@ unsafe fn product<T: Element>(result: Matrix<T>, left: Matrix<T>, right: Matrix<
     direct_product(result, left, right);
 }
 
-unsafe fn multiply<T: Element>(result: Array, left: Array, right: Array) {
+/// The two functions of [`abi::entry::MATMUL_ON_THREADS`].
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Team {
+    size: extern "C" fn() -> i64,
+    share: unsafe extern "C" fn(Kernel, *const u8, i64, i64),
+}
+
+type Kernel = unsafe extern "C" fn(*const u8, i64, i64, i64);
+
+/// A thread gets a multiple of this many columns, which is enough to go the way that the whole product would.
+const GRAIN: usize = 16;
+
+unsafe extern "C" fn some_columns<T: Element>(context: *const u8, start: i64, end: i64, _thread: i64) {
+    let [result, left, right] = context.cast::<[Matrix<T>; 3]>().read();
+    let first = start as usize * GRAIN;
+    let columns = if end as usize == result.columns / GRAIN { result.columns } else { end as usize * GRAIN } - first;
+    let [result, right] = [result, right].map(|whole| Matrix { base: whole.at(0, first), columns, ..whole });
+    product(result, left, right);
+}
+
+unsafe fn shared_product<T: Element>(matrices @ [result, left, right]: [Matrix<T>; 3], team: Option<Team>) {
+    const LARGE: usize = 1 << 19;
+    let blocks = (result.columns / GRAIN) as i64;
+    let is_large =
+        blocks > 1 && result.rows * left.columns >= 1 << 10 && result.rows * left.columns * result.columns >= LARGE;
+    match team.filter(|_| is_large).map(|team| (team.share, (team.size)().min(blocks))) {
+        Some((share, threads @ 2..)) => share(some_columns::<T>, matrices.as_ptr().cast(), blocks, threads),
+        _ => product(result, left, right),
+    }
+}
+
+unsafe fn multiply<T: Element>(result: Array, left: Array, right: Array, team: Option<Team>) {
     let [mut result_copy, mut left_copy, mut right_copy] = [const { Vec::<T>::new() }; 3];
     let c = Matrix::new(result, &mut result_copy);
     let (a, b) = (Matrix::new(left, &mut left_copy), Matrix::new(right, &mut right_copy));
     if left.header().rank == 1 {
         product(c, b.transposed(), a)
     } else {
-        product(c, a, b)
+        shared_product([c, a, b], team)
     }
     if !result_copy.is_empty() {
         array::unpack(result, c.base.cast());
     }
 }
 
+unsafe fn multiply_any(result: Array, left: Array, right: Array, team: Option<Team>) {
+    match (result.ty().category == Category::Complex, result.ty().kind == 8) {
+        (false, false) => multiply::<f32>(result, left, right, team),
+        (false, true) => multiply::<f64>(result, left, right, team),
+        (true, false) => multiply::<Complex<f32>>(result, left, right, team),
+        (true, true) => multiply::<Complex<f64>>(result, left, right, team),
+    }
+}
+
 entries! {
     fn matmul(result: Array, left: Array, right: Array) {
-        match (result.ty().category == Category::Complex, result.ty().kind == 8) {
-            (false, false) => multiply::<f32>(result, left, right),
-            (false, true) => multiply::<f64>(result, left, right),
-            (true, false) => multiply::<Complex<f32>>(result, left, right),
-            (true, true) => multiply::<Complex<f64>>(result, left, right),
-        }
+        multiply_any(result, left, right, None);
+    }
+
+    fn matmul_on_threads(result: Array, left: Array, right: Array, size: *const u8, share: *const u8) {
+        multiply_any(result, left, right, Some(std::mem::transmute::<[*const u8; 2], Team>([size, share])));
     }
 }

@@ -47,6 +47,8 @@ pub struct Options {
     pub dec: bool,
     /// `-fopenmp`: `!$` lines are code, and `!$omp` lines are directives.
     pub openmp: bool,
+    /// `-fopenmp-simd`: the `simd` directives count even without `-fopenmp`.
+    pub openmp_simd: bool,
 }
 
 /// What [`preprocess`](crate::preprocess) writes.

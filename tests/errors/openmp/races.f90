@@ -18,6 +18,7 @@ subroutine races(a, b, n)
   do i = 3, n
     a(i) = a(i - 2) ! expect-error
   end do
+  own = 0
   !$omp parallel do private(own)
   do i = 1, n
     b(i) = own ! expect-error

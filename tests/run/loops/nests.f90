@@ -3,7 +3,7 @@
 ! remark: interchanged line 16
 ! remark: jammed line 32
 ! remark: jammed line 33
-! remark: hindered line 45
+! remark: ordered line 45
 ! remark: no-interchanged line 45
 module nests
   implicit none

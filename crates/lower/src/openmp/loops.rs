@@ -1,7 +1,7 @@
 //! Loop constructs. A nest is one counter from 0, which is dealt out in half-open ranges.
 
 use hir::openmp::{Cancelled, Construct, Flags, Kind, Parameter, Schedule};
-use ir::{Expr, INDEX, Stmt};
+use ir::{Expr, INDEX, Promise, Stmt};
 
 use super::private::Originals;
 use crate::Lowerer;
@@ -115,9 +115,9 @@ impl<'a> Lowerer<'a> {
         });
     }
 
-    fn share_among_threads(
+    pub(super) fn share_among_threads(
         &mut self,
-        construct: &'a Construct,
+        construct: &Construct,
         nest: &Nest,
         range: Range,
         chunk: Option<Expr>,
@@ -175,13 +175,15 @@ impl<'a> Lowerer<'a> {
                 this.end_ordered_iteration();
             }
         };
+        let promise = self.simd_promise(construct);
+        self.assume_alignments(construct);
         if nest.collapsed == 1 {
-            self.repeat(end.clone() - start.clone(), false, |this, offset| {
+            self.repeat_with(end.clone() - start.clone(), promise, |this, offset| {
                 let number = this.hold(start.clone() + offset);
                 iteration(this, number.clone(), vec![number]);
             });
         } else {
-            self.by_rows(nest, [start.clone(), end.clone()], iteration);
+            self.by_rows(nest, [start.clone(), end.clone()], promise, iteration);
         }
         if originals.is_empty() {
             return;
@@ -201,7 +203,13 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Runs a range of a collapsed nest so that the innermost loop is a plain one, with no division in it.
-    fn by_rows(&mut self, nest: &Nest, [start, end]: Range, iteration: impl FnOnce(&mut Self, Expr, Vec<Expr>)) {
+    fn by_rows(
+        &mut self,
+        nest: &Nest,
+        [start, end]: Range,
+        promise: Promise,
+        iteration: impl FnOnce(&mut Self, Expr, Vec<Expr>),
+    ) {
         let (outer, width) = (&nest.ranges[..nest.collapsed - 1], nest.ranges[nest.collapsed - 1][2].clone());
         self.when(start.clone().less(end.clone()), |this| {
             let first_row = this.hold(start.clone().divide(width.clone()));
@@ -212,7 +220,7 @@ impl<'a> Lowerer<'a> {
                 let mut positions = this.unravel(row, &shape);
                 positions.reverse();
                 let from = this.hold((start - row_start.clone()).max(Expr::ZERO));
-                this.repeat((end - row_start.clone()).min(width) - from.clone(), false, |this, offset| {
+                this.repeat_with((end - row_start.clone()).min(width) - from.clone(), promise, |this, offset| {
                     let column = this.hold(from + offset);
                     positions.push(column.clone());
                     iteration(this, row_start + column, positions);

@@ -8,11 +8,13 @@ mod loops;
 mod outline;
 mod private;
 mod runtime;
+mod simd;
 mod task;
+mod team;
 mod workshare;
 
 use hir::openmp::{Cancelled, Construct, Flags, Kind, Parameter};
-use ir::{Binary, Expr, Origin, Stmt};
+use ir::{Expr, Origin, Stmt};
 
 use crate::Lowerer;
 use crate::emit::int;
@@ -179,17 +181,6 @@ impl<'a> Lowerer<'a> {
         if let Some(&(_, label, depth)) = self.function.openmp.exits.iter().rfind(|exit| exit.0 == kind) {
             self.unwind_to(depth);
             self.emit(Stmt::Goto(label));
-        }
-    }
-
-    /// The value to assign to `target`. Each lane of a `simd` loop may keep its own part of a sum or a product.
-    pub fn regrouped(&self, target: &hir::Expr, value: Expr) -> Expr {
-        let is_reduced = target.base_variable().is_some_and(|id| self.function.openmp.regrouped.contains(&id));
-        match value {
-            _ if !is_reduced || !matches!(target.ty, hir::Type::Real(_)) => value,
-            Expr::Binary(Binary::Add, operands) => Expr::Binary(Binary::AddInAnyOrder, operands),
-            Expr::Binary(Binary::Multiply, operands) => Expr::Binary(Binary::MultiplyInAnyOrder, operands),
-            _ => value,
         }
     }
 

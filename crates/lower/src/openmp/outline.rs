@@ -72,7 +72,7 @@ fn set_values(binding: &mut Binding, values: &mut impl Iterator<Item = Expr>) {
 }
 
 impl<'a> Lowerer<'a> {
-    fn fill_record(&mut self, values: Vec<Expr>) -> Record {
+    pub(super) fn fill_record(&mut self, values: Vec<Expr>) -> Record {
         let (place, mut size) = (self.slot(0, 16), FIRST_FIELD);
         self.expose(place.object);
         let mut pack = |value: Expr| match value {
@@ -92,7 +92,7 @@ impl<'a> Lowerer<'a> {
         Record { place, size, fields }
     }
 
-    fn read_record(&mut self, record: &Record, place: &Place) -> std::vec::IntoIter<Expr> {
+    pub(super) fn read_record(&mut self, record: &Record, place: &Place) -> std::vec::IntoIter<Expr> {
         let unpack = |stored: &Field| match *stored {
             Field::Constant(ref value) => value.clone(),
             Field::Stored(offset, ty) => self.hold(field(place, offset, ty).load()),

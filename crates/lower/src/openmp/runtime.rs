@@ -107,7 +107,7 @@ impl Lowerer<'_> {
         place
     }
 
-    fn inquire(&mut self, name: &str) -> Expr {
+    pub(super) fn inquire(&mut self, name: &str) -> Expr {
         let callee = Expr::Function(self.declare(name, Some(Effect::Arguments)));
         let answer = self.emit_call(callee, Vec::new(), Some(INT), Reach::Runtime);
         self.hold(self.convert(INDEX, answer))

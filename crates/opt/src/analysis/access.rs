@@ -145,6 +145,16 @@ pub struct Access {
     pub place: Option<Box<Place>>,
     /// The counts of the loops around it, the outermost first, where they are invariant.
     pub counts: SmallVec<[Option<Linear>; 3]>,
+    /// Which statement of the outermost loop it is in, and how many accesses come before it in the text.
+    pub position: usize,
+    pub order: usize,
+}
+
+impl Access {
+    /// Whether, in one iteration of an outermost loop that has no label, it is over before `other` first happens.
+    pub fn surely_precedes(&self, other: &Access) -> bool {
+        self.order < other.order && (self.position != other.position || other.counts.len() == 1)
+    }
 }
 
 /// A walk over code that lists its accesses in the order of the text.
@@ -152,6 +162,7 @@ pub struct Survey<'a> {
     body: &'a Body,
     symbols: &'a mut Symbols,
     counts: SmallVec<[Option<Linear>; 3]>,
+    position: usize,
     pub accesses: Vec<Access>,
     /// Control may enter or leave other than at the ends.
     pub has_jumps: bool,
@@ -159,7 +170,7 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(body: &'a Body, symbols: &'a mut Symbols) -> Survey<'a> {
-        Survey { body, symbols, counts: SmallVec::new(), accesses: Vec::new(), has_jumps: false }
+        Survey { body, symbols, counts: SmallVec::new(), position: 0, accesses: Vec::new(), has_jumps: false }
     }
 
     fn depth(&self) -> u32 {
@@ -223,7 +234,12 @@ impl<'a> Survey<'a> {
         });
         let depth = self.depth();
         written.into_iter().for_each(|touch| self.symbols.note_write(touch, depth));
-        self.block(body);
+        for (position, stmt) in body.iter().enumerate() {
+            if depth == 1 {
+                self.position = position;
+            }
+            self.stmt(stmt);
+        }
         self.counts.pop();
         self.symbols.leave_loop(self.depth());
     }
@@ -277,7 +293,8 @@ impl<'a> Survey<'a> {
             size,
         });
         let place = place.filter(|place| !place.indices.is_empty()).map(|place| Box::new(place.clone()));
-        Access { touch, is_write, element, place, counts: self.counts.clone() }
+        let (position, order) = (self.position, self.accesses.len());
+        Access { touch, is_write, element, place, counts: self.counts.clone(), position, order }
     }
 }
 

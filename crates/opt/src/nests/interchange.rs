@@ -9,11 +9,11 @@ use ir::*;
 use rustc_hash::FxHashSet;
 
 use super::legality::{Analyser, Plan};
-use super::scalars::Scalars;
+use super::scalars::{Scalars, replace_places};
 use super::shape::{Piece, rebuild, visit};
-use super::{Nest, as_nest};
+use super::{Nest, as_nest, replace_loops};
 use crate::RemarkKind;
-use crate::context::{Context, counted, store};
+use crate::context::{Context, store};
 use crate::rules::{has_load, uses_one_of, values_defined_by};
 
 const STRIP: i64 = 256;
@@ -21,47 +21,35 @@ const STRIP: i64 = 256;
 const SHORTEST: i128 = 8;
 
 pub fn interchange(cx: &mut Context) {
-    let (mut analyser, mut has_changed) = (Analyser::new(cx), false);
-    cx.with_block(|cx, block| walk(cx, &mut analyser, block, &mut has_changed));
-    if has_changed {
-        crate::simplify::run(cx);
-    }
+    replace_loops(cx, |cx, analyser, stmt| {
+        let nest = Some(Nest::new(&cx.body, as_nest(stmt)?)).filter(|nest| is_profitable(cx, nest))?;
+        let plan = analyser.plan(cx, &nest).map_err(|it| it.report(cx, nest.span(), "interchanged")).ok()?;
+        let recomputed = values_to_recompute(&nest).filter(|_| plan.lag == 0)?;
+        cx.remark(
+            nest.span(),
+            RemarkKind::Interchanged,
+            "this loop is moved innermost, so that memory is walked in order",
+        );
+        let mut replacement = sink(cx, &nest, &plan, &recomputed);
+        analyser.mark_independent(cx, &mut replacement);
+        Some(replacement)
+    });
 }
 
-fn walk(cx: &mut Context, analyser: &mut Analyser, block: &mut Block, has_changed: &mut bool) {
-    if is_unlikely(block) {
-        return;
-    }
-    for mut stmt in std::mem::take(block) {
-        if let Some(mut replacement) = attempt(cx, analyser, &stmt) {
-            analyser.mark_independent(cx, &mut replacement);
-            block.append(&mut replacement);
-            *has_changed = true;
-        } else {
-            analyser.pass(cx, &stmt);
-            stmt.blocks_mut(&mut |inner| walk(cx, analyser, inner, has_changed));
-            block.push(stmt);
-        }
-    }
-}
-
-fn attempt(cx: &mut Context, analyser: &mut Analyser, stmt: &Stmt) -> Option<Block> {
-    let nest = Some(Nest::new(&cx.body, as_nest(stmt)?)).filter(is_profitable)?;
-    let plan = analyser.plan(&cx.body, &nest).map_err(|obstacle| obstacle.report(cx, &nest, "interchanged")).ok()?;
-    let recomputed = values_to_recompute(&nest)?;
-    cx.remark(nest.span(), RemarkKind::Interchanged, "this loop is moved innermost, so that memory is walked in order");
-    Some(sink(cx, &nest, &plan, &recomputed))
+pub fn would_interchange(cx: &Context, analyser: &mut Analyser, stmt: &Stmt) -> bool {
+    let nest = as_nest(stmt).filter(|_| cx.options.level >= 2).map(|outer| Nest::new(&cx.body, outer));
+    nest.is_some_and(|nest| is_profitable(cx, &nest) && analyser.plan(cx, &nest).is_ok_and(|plan| plan.lag == 0))
 }
 
 /// Whether the innermost loops would take fewer long strides.
-fn is_profitable(nest: &Nest) -> bool {
+fn is_profitable(cx: &Context, nest: &Nest) -> bool {
+    let kernels = nest.kernels(cx);
     let (mut now, mut after) = (0, 0);
-    for reference in nest.kernels().iter().flat_map(|kernel| &kernel.references) {
+    for reference in kernels.iter().flat_map(|kernel| &kernel.references) {
         now += usize::from(reference.changes[1..].iter().any(|changes| changes.1));
         after += usize::from(reference.changes[1..].iter().any(|changes| changes.0));
     }
-    let walks_columns =
-        nest.kernels().iter().flat_map(|kernel| &kernel.references).any(|it| it.changes[0] == (true, false));
+    let walks_columns = kernels.iter().flat_map(|kernel| &kernel.references).any(|it| it.changes[0] == (true, false));
     after < now && walks_columns && nest.outer.count.as_int().is_none_or(|count| count >= SHORTEST)
 }
 
@@ -87,7 +75,8 @@ fn sink(cx: &mut Context, nest: &Nest, plan: &Plan, recomputed: &FxHashSet<Value
     let mut passed = Vec::new();
     visit(&nest.pieces, &mut |piece| {
         if let Piece::Leaf(block) = piece {
-            passed.extend(Scalars::of_block(block).exposed)
+            let scalars = Scalars::of_block(block);
+            passed.extend([scalars.read_first, scalars.sometimes].concat());
         }
     });
     let mut releases = Vec::new();
@@ -113,12 +102,12 @@ fn sink(cx: &mut Context, nest: &Nest, plan: &Plan, recomputed: &FxHashSet<Value
             leaf.iter().filter(|stmt| matches!(stmt, Stmt::Let(value, _) if recomputed.contains(value))).cloned(),
         );
         body.retain(|stmt| !matches!(stmt, Stmt::Source(_)));
-        cx.fresh(vec![counted(position, length.clone(), body, false, span)])
+        cx.fresh(vec![Stmt::counted(position, length.clone(), body, false, span)])
     }));
     out.push(if expanded.is_empty() {
         Stmt::If(Expr::ZERO.less(count), inside, Vec::new())
     } else {
-        counted(strip, (count + Expr::index(STRIP - 1)).divide(Expr::index(STRIP)), inside, false, span)
+        Stmt::counted(strip, (count + Expr::index(STRIP - 1)).divide(Expr::index(STRIP)), inside, false, span)
     });
     [out, releases].concat()
 }
@@ -148,11 +137,7 @@ fn needed(known: &[Stmt], leaf: &Block) -> Block {
 /// `leaf` with an element for each expanded scalar. The scalar itself still gets its last value.
 fn with_arrays(leaf: &Block, expanded: &[(Place, Place)]) -> Block {
     let (mut block, stored) = (leaf.clone(), Scalars::of_block(leaf).stored);
-    PartMut::Block(&mut block).rewrite_places(&mut |place| {
-        if let Some((_, element)) = expanded.iter().find(|(scalar, _)| scalar == place) {
-            place.clone_from(element);
-        }
-    });
+    replace_places(&mut block, expanded);
     let written = expanded.iter().filter(|(scalar, _)| stored.contains(scalar));
     block.extend(written.map(|(scalar, element)| store(scalar.clone(), element.clone().load())));
     block

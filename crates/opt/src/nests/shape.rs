@@ -4,8 +4,10 @@ use ir::*;
 use rustc_hash::FxHashSet;
 use source::Span;
 
-use crate::analysis::{Touch, all_touches};
-use crate::rules::{Definitions, accessed_places, has_loop, uses_any, uses_one_of, values_defined_by};
+use super::forms::widened;
+use crate::analysis::{Access, Touch, all_touches};
+use crate::context::Context;
+use crate::rules::{Definitions, accessed_places, constant_slope, has_loop, uses_one_of, values_defined_by};
 
 pub enum Piece {
     /// A `Let` with the same value in all iterations of the outer loop.
@@ -18,9 +20,18 @@ pub enum Piece {
     If(Expr, [Vec<Piece>; 2]),
 }
 
+impl Piece {
+    /// Whether it has no loop.
+    pub fn is_flat(&self) -> bool {
+        matches!(self, Piece::Uniform(_)) || matches!(self, Piece::Leaf(block) if !has_loop(block))
+    }
+}
+
 pub struct Nest<'a> {
     pub outer: &'a Loop,
     pub pieces: Vec<Piece>,
+    /// For each statement of the outer loop, which of the pieces has it.
+    homes: Vec<usize>,
 }
 
 /// An array element that an innermost loop loads or stores.
@@ -50,14 +61,20 @@ impl<'a> Nest<'a> {
             .iter()
             .for_each(|stmt| all_touches(stmt, &mut |touch, is_write| writes.extend(is_write.then_some(touch))));
         let mut sorter = Sorter { body, writes, varying: FxHashSet::from_iter([outer.index]) };
-        Nest { outer, pieces: sorter.sort(&outer.body) }
+        let (pieces, homes) = sorter.sort_with_homes(&outer.body);
+        Nest { outer, pieces, homes }
+    }
+
+    /// The position of the piece that has an access of the outer loop.
+    pub fn piece_of(&self, access: &Access) -> usize {
+        self.homes[access.position]
     }
 
     pub fn span(&self) -> Span {
         self.outer.span
     }
 
-    pub fn kernels(&self) -> Vec<Kernel<'a>> {
+    pub fn kernels(&self, cx: &Context) -> Vec<Kernel<'a>> {
         let mut shared = Vec::new();
         visit(&self.pieces, &mut |piece| {
             if let Piece::Loop(counted, _) = piece {
@@ -71,8 +88,9 @@ impl<'a> Nest<'a> {
                 return;
             }
             let changes = |it: &Index| {
-                let subscript = definitions.expand(&it.index);
-                let uses = |index| subscript.as_ref().is_none_or(|subscript| uses_any(subscript, &[index]));
+                let subscript = definitions.expand(&it.index).map(|subscript| widened(cx, subscript));
+                let uses =
+                    |index| subscript.as_ref().is_none_or(|subscript| constant_slope(subscript, index) != Some(0));
                 (uses(self.outer.index), uses(counted.index))
             };
             let mut references = Vec::new();
@@ -109,6 +127,7 @@ pub fn rebuild(pieces: &[Piece], leaf: &mut impl FnMut(&Block) -> Block) -> Bloc
                 block.push(Stmt::Loop(Box::new(Loop {
                     body: rebuild(inner, leaf),
                     is_independent: false,
+                    promise: Promise::None,
                     ..counted.clone()
                 })));
             }
@@ -131,8 +150,12 @@ impl Sorter<'_> {
     }
 
     fn sort(&mut self, block: &[Stmt]) -> Vec<Piece> {
-        let (mut pieces, mut leaf) = (Vec::new(), Vec::new());
-        for stmt in block {
+        self.sort_with_homes(block).0
+    }
+
+    fn sort_with_homes(&mut self, block: &[Stmt]) -> (Vec<Piece>, Vec<usize>) {
+        let (mut pieces, mut leaf, mut homes) = (Vec::new(), Vec::new(), Vec::new());
+        for (position, stmt) in block.iter().enumerate() {
             let shared = match stmt {
                 Stmt::Let(_, expr) if self.is_uniform(expr) => {
                     pieces.push(Piece::Uniform(stmt.clone()));
@@ -153,9 +176,12 @@ impl Sorter<'_> {
                     continue;
                 }
             };
+            homes.resize(position, pieces.len());
+            homes.push(pieces.len() + 1);
             pieces.extend([Piece::Leaf(std::mem::take(&mut leaf)), shared]);
         }
+        homes.resize(block.len(), pieces.len());
         pieces.push(Piece::Leaf(leaf));
-        pieces
+        (pieces, homes)
     }
 }

@@ -5,7 +5,7 @@ use ir::*;
 use source::Span;
 
 use crate::analysis::Survey;
-use crate::context::{Context, counted};
+use crate::context::Context;
 use crate::rules::{Definitions, defined_values, has_load, uses_any};
 
 /// Whose code a frame holds.
@@ -146,7 +146,7 @@ pub fn wrap(cx: &mut Context, frames: &[Frame], inside: Block, span: Span) -> Bl
                 index = cx.new_index();
                 inside.insert(0, Stmt::Let(frame.index, frame.count.clone() - Expr::ONE - index.into()));
             }
-            vec![counted(index, frame.count.clone(), inside, frame.is_independent, span)]
+            vec![Stmt::counted(index, frame.count.clone(), inside, frame.is_independent, span)]
         }
     })
 }

@@ -10,7 +10,7 @@ use super::assign::{Run, perform};
 use super::frame::{self, Frame, LoopFrame, Owner};
 use crate::RemarkKind;
 use crate::analysis::{Atom, Linear};
-use crate::context::{counted, store};
+use crate::context::store;
 use crate::rules::target_place;
 
 #[derive(Clone, Copy)]
@@ -117,6 +117,6 @@ impl Scheduler<'_, '_> {
             .into_iter()
             .zip(counts)
             .rev()
-            .fold(block, |block, (index, count)| vec![counted(index, count, block, false, span)])
+            .fold(block, |block, (index, count)| vec![Stmt::counted(index, count, block, false, span)])
     }
 }

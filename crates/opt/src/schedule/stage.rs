@@ -9,7 +9,7 @@ use super::Scheduler;
 use super::assign::{Run, perform};
 use super::frame::{self, Frame, Owner};
 use crate::RemarkKind;
-use crate::context::{Context, counted, store};
+use crate::context::{Context, store};
 use crate::rules::target_place;
 use crate::rules::uses_any;
 
@@ -206,7 +206,7 @@ impl Scheduler<'_, '_> {
         out.push(store(count.clone(), Expr::ZERO));
         save.push(store(count.clone(), count.clone().load() + Expr::ONE));
         out.extend(frame::instantiate(self.cx, &run.frames, save, span));
-        let replay = counted(self.cx.new_index(), count.load(), restore, false, span);
+        let replay = Stmt::counted(self.cx.new_index(), count.load(), restore, false, span);
         out.extend(self.cx.fresh(vec![replay]));
         stack.free(self.cx, out);
     }

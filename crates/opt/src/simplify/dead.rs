@@ -4,13 +4,15 @@ use cranelift_entity::EntitySet;
 use ir::array::DefinitionKind;
 use ir::*;
 
+use crate::rules::remove_releases;
+
 pub fn remove(body: &mut Body) {
     // The second sweep finds the slots whose loads the first removed.
     for _ in 0..2 {
         let mut sweep = Sweep { read_slots: read_slots(&body.block), ..Sweep::default() };
         sweep.block(&mut body.block);
         if !sweep.removed_arrays.is_empty() {
-            remove_releases(&mut body.block, &sweep.removed_arrays);
+            remove_releases(&mut body.block, &|array| sweep.removed_arrays.contains(array));
         }
     }
 }
@@ -34,13 +36,6 @@ fn read_slots(block: &Block) -> EntitySet<SlotId> {
     let mut read = EntitySet::new();
     mentions.iter().filter(|(_, count)| **count > 0).for_each(|(slot, _)| _ = read.insert(slot));
     read
-}
-
-fn remove_releases(block: &mut Block, arrays: &EntitySet<ArrayId>) {
-    block.retain_mut(|stmt| {
-        stmt.blocks_mut(&mut |inner| remove_releases(inner, arrays));
-        !matches!(stmt, Stmt::Release(array) if arrays.contains(*array))
-    });
 }
 
 /// Goes backwards through the text, so it meets every use before its definition.

@@ -24,6 +24,14 @@ impl Address {
             place.indices.iter().try_fold(place.offset.as_int()?, |sum, index| sum.checked_add(term(index)?))?;
         place.base.is_atom().then(|| Address { base: place.base.clone(), offset })
     }
+
+    /// Whether two scalars lie at constant distances from one base, and share no byte.
+    pub fn are_apart(first: &Place, second: &Place) -> bool {
+        Address::of(first).zip(Address::of(second)).is_some_and(|(one, other)| {
+            let gap = other.offset - one.offset;
+            one.base == other.base && (gap >= first.ty.scalar_size().into() || -gap >= second.ty.scalar_size().into())
+        })
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -113,7 +121,7 @@ impl Memory {
                 }
                 is_apart
             }
-            _ if touch == Touch::Everything => !is_on_heap(body, fact.class.object),
+            _ if touch == Touch::Everything => !may_change_hands(body, fact.class.object),
             _ => !touch.meets(Touch::Class(fact.class), body),
         });
         self.facts.append(&mut remnants);
@@ -121,9 +129,10 @@ impl Memory {
 }
 
 /// Only such an object can change hands at a [`Stmt::Transfer`].
-fn is_on_heap(body: &Body, object: ObjectId) -> bool {
+fn may_change_hands(body: &Body, object: ObjectId) -> bool {
     let mut origins = std::iter::successors(Some(object), |&it| body.parent(it)).map(|it| body.objects[it].origin);
-    origins.any(|origin| matches!(origin, Origin::Allocation(_) | Origin::Pointee | Origin::Unknown))
+    body.objects[object].is_target
+        || origins.any(|origin| matches!(origin, Origin::Allocation(_) | Origin::Pointee | Origin::Unknown))
 }
 
 /// The scalar at an address in constant data.

@@ -74,7 +74,7 @@ pub const FLAGS: &[Flag] = &[
     ("-fcoarray=lib", Refused),
     ("-fopenmp", Switch(|it, on| it.lower.openmp = on.then_some(it.lower.openmp.unwrap_or(OpenMpRuntime::Libgomp)))),
     ("-fopenmp=", Joined(setter!(|it, name| it.lower.openmp = Some(choose(name, OPENMP_RUNTIMES)?)))),
-    ("-fopenmp-simd", Ignored),
+    ("-fopenmp-simd", Switch(|it, on| it.syntax.openmp_simd = on)),
     ("-fopenacc", Refused),
     ("-fpack-derived", Refused),
     ("-falign-commons", Switch(|it, on| it.sema.align_commons = on)),

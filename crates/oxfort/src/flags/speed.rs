@@ -27,10 +27,13 @@ pub const FLAGS: &[Flag] = &[
     ("--explain", Plain(|it| it.reporting.explains = true)),
     ("-fdisable-pass=", Joined(setter!(|it, names| it.opt.disabled.extend(passes(names)?)))),
     ("-fdump-ir=", Joined(setter!(|it, names| it.opt.dumped.extend(passes(names)?)))),
-    ("--param", Separate(|_, _| Ok(()))),
+    ("-fautopar", Switch(|it, on| it.lower.loop_threads = on.then_some(0))),
+    ("-ftree-parallelize-loops=", Joined(setter!(|it, count| it.lower.loop_threads = Some(number(count)?).filter(|&count| count > 1)))),
+    ("--param", Separate(parameter)),
+    ("--param=", Joined(parameter)),
 
     // Each of these grants a freedom that need not be taken, or tunes a pass of gcc's.
-    ("--param=", Ignored), ("-m64", Ignored), ("-mfpmath=sse", Ignored), ("-mieee-fp", Ignored),
+    ("-m64", Ignored), ("-mfpmath=sse", Ignored), ("-mieee-fp", Ignored),
     ("-fstack-arrays", Ignored), ("-funroll-loops", Ignored), ("-funroll-all-loops", Ignored), ("-fpeel-loops", Ignored),
     ("-fvect-cost-model=", Ignored), ("-finline", Ignored),
     ("-fstrict-aliasing", Ignored),
@@ -84,6 +87,17 @@ fn optimize(invocation: &mut Invocation, name: &str) -> Result<(), BadValue> {
     invocation.opt.for_size = invocation.codegen.level == Level::Size;
     invocation.is_ofast = name == "fast";
     invocation.pass_to_cc(&[&format!("-O{name}")]);
+    Ok(())
+}
+
+/// The others tune passes of gcc's.
+fn parameter(invocation: &mut Invocation, setting: &str) -> Result<(), BadValue> {
+    match setting.split_once('=') {
+        Some(("parloops-schedule", "auto" | "runtime")) => invocation.opt.schedule = None,
+        Some(("parloops-schedule", name)) => invocation.opt.schedule = Some(choose(name, &opt::Schedule::NAMED)?),
+        Some(("parloops-min-work", amount)) => invocation.opt.least_shared_work = Some(number(amount)?),
+        _ => {}
+    }
     Ok(())
 }
 

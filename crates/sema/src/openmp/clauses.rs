@@ -162,7 +162,7 @@ impl<'a> Checker<'a> {
         self.constant_integer(item)
     }
 
-    fn positive_constant(&mut self, clause: &'a Clause) -> Checked<usize> {
+    pub(super) fn positive_constant(&mut self, clause: &'a Clause) -> Checked<usize> {
         match usize::try_from(self.clause_constant(clause)?) {
             Ok(value @ 1..) => Ok(value),
             _ => bail!(self, clause.name.span, "`{}` needs a positive number", clause.name.name),
@@ -280,16 +280,36 @@ impl<'a> Checker<'a> {
             "allocate" => self.allocator(frame, clause)?,
             "map" => self.map(frame, clause)?,
             "is_device_ptr" | "has_device_addr" => self.share(frame, clause, "it is already on the device")?,
-            _ => {
-                self.clause_items(clause)?;
-                if let Some(alignment) = &clause.step
-                    && self.constant_integer(alignment)? < 1
-                {
-                    bail!(self, alignment.span, "an alignment must be positive");
-                }
-            }
+            "aligned" => frame.construct.parameters.extend(self.alignments(clause)?),
+            _ => drop(self.clause_items(clause)?),
         }
         Ok(())
+    }
+
+    /// What an `aligned` clause promises of variables that are sure to have an address (OpenMP 5.2, 5.11).
+    fn alignments(&mut self, clause: &'a Clause) -> Checked<Vec<(Parameter, Expr)>> {
+        let bytes = clause.step.as_ref().map(|alignment| self.constant_integer(alignment)).transpose()?;
+        if let Some(alignment) = clause.step.as_ref().filter(|_| bytes < Some(1)) {
+            bail!(self, alignment.span, "an alignment must be positive");
+        }
+        let mut promises = Vec::new();
+        for item in self.clause_items(clause)? {
+            let hir::ExprKind::Variable(variable) = item.kind else {
+                bail!(self, item.span, "only a whole variable can stand in `aligned`")
+            };
+            let object = self.object(variable);
+            let is_data = item.rank() > 0 || object.is_indirect();
+            let is_address = !is_data
+                && matches!(item.ty, hir::Type::Derived(ty) if self.program.types[ty].builtin == Some(hir::Builtin::CPointer));
+            let is_cray_pointer = item.ty == hir::Type::Integer(8);
+            if !is_data && !is_address && !is_cray_pointer {
+                bail!(self, item.span, "`aligned` needs an array, a pointer, an allocatable or a `c_ptr`");
+            }
+            let bytes = bytes.and_then(|bytes| u32::try_from(bytes).ok()).filter(|bytes| bytes.is_power_of_two());
+            let is_known = (item.rank() > 0 || is_address) && !object.has(Attributes::OPTIONAL);
+            promises.extend(bytes.filter(|_| is_known).map(|bytes| (Parameter::Aligned(bytes), item)));
+        }
+        Ok(promises)
     }
 
     /// Without an allocator, the clause asks for what a private copy gets anyway.

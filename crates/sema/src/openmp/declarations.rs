@@ -1,7 +1,7 @@
 //! The directives of a specification part.
 
 use hir::{Attributes, BlockKind, Storage, VariableId};
-use source::Span;
+use source::{Diagnostic, Span};
 use syntax::ast::openmp::{Directive, Leaf, List};
 use syntax::ast::{self, Ident};
 
@@ -10,7 +10,7 @@ use crate::scope::ScopeKind;
 use crate::symbol::{Entity, State};
 
 impl<'a> Checker<'a> {
-    /// `declare simd` and `requires` ask nothing of code that runs on the host, one lane at a time.
+    /// `requires` asks nothing of code that runs on the host.
     pub fn openmp_declaration(&mut self, directive: &'a Directive, span: Span) -> Checked<()> {
         self.check_clauses(directive)?;
         match (directive.leaves[0], &directive.reducer) {
@@ -20,12 +20,44 @@ impl<'a> Checker<'a> {
             }
             (_, Some(reducer)) => self.declare_reduction(reducer),
             (Leaf::Threadprivate, _) => self.threadprivate(&directive.list),
+            (Leaf::DeclareSimd, _) => self.declare_simd(directive, span),
             (Leaf::DeclareTarget, _) => {
                 let lists = directive.clauses.iter().map(|clause| &clause.list).chain([&directive.list]);
                 self.each(lists, Self::declare_target).map(drop)
             }
             _ => Ok(()),
         }
+    }
+
+    /// Only checks the directive (OpenMP 5.2, 7.7): a call in a loop is vectorised by inlining it.
+    fn declare_simd(&mut self, directive: &'a Directive, span: Span) -> Checked<()> {
+        let Some(procedure) = self.current_procedure().filter(|it| it.kind != hir::ProcedureKind::Main) else {
+            bail!(self, span, "`declare simd` belongs in a function or a subroutine")
+        };
+        let is_other = |item: &&ast::Expr| !matches!(&item.kind, ast::ExprKind::Name(name) if *name == procedure.name);
+        if let Some(other) = directive.list.items.iter().find(is_other) {
+            bail!(self, other.span, "`declare simd` can only name the procedure that it is in");
+        }
+        let mut stepped: Vec<&ast::Expr> = Vec::new();
+        for clause in &directive.clauses {
+            let name = &*clause.name.name;
+            if name == "simdlen" {
+                self.positive_constant(clause)?;
+            }
+            let items = clause.list.items.iter().filter(|_| matches!(name, "uniform" | "linear"));
+            for item in items {
+                let is_same = |earlier: &&&ast::Expr| match (&earlier.kind, &item.kind) {
+                    (ast::ExprKind::Name(one), ast::ExprKind::Name(other)) => one == other,
+                    _ => false,
+                };
+                if let Some(earlier) = stepped.iter().find(is_same) {
+                    let error = Diagnostic::error(item.span, "an argument can be `uniform` or `linear` only once");
+                    return Err(self.report(error.secondary(earlier.span, "the other one")));
+                }
+                stepped.push(item);
+            }
+        }
+        Ok(())
     }
 
     /// The members of the nearest COMMON block with this name.

@@ -46,6 +46,7 @@ pub(crate) fn run(session: &mut Session, file: &Text) -> Statements {
         state: State::Code,
         continued: None,
         in_openmp: false,
+        keeps_simd: false,
     };
     if let Some(name) = &normalizer.session.options.pre_include {
         let fixed = std::mem::take(&mut normalizer.fixed);
@@ -131,6 +132,8 @@ struct Normalizer<'a, 's> {
     continued: Option<Span>,
     /// The current statement is an OpenMP directive.
     in_openmp: bool,
+    /// The last `simd` directive was kept, and so its end directive is.
+    keeps_simd: bool,
 }
 
 impl Normalizer<'_, '_> {
@@ -188,8 +191,10 @@ impl Normalizer<'_, '_> {
             self.append(directive.trim_start());
             self.continued = None;
             self.finish_statement(directive.span().end, true);
-        } else if self.session.options.openmp {
-            let Some(directive) = comment.after("$omp") else { return comment.after("$") };
+        } else if self.session.options.openmp || self.session.options.openmp_simd {
+            let Some(directive) = comment.after("$omp") else {
+                return comment.after("$").filter(|_| self.session.options.openmp);
+            };
             self.openmp_line(directive);
         }
         None
@@ -320,6 +325,8 @@ impl Normalizer<'_, '_> {
         let is_openmp = std::mem::take(&mut self.in_openmp);
         if length == 0 {
             return;
+        } else if is_openmp && !self.keeps_openmp_directive() {
+            return self.text.truncate(self.start);
         }
         let range = self.start..self.start + length;
         self.text.truncate(range.end);

@@ -11,6 +11,19 @@ impl Normalizer<'_, '_> {
         if self.fixed { self.fixed_openmp_line(line) } else { self.free_openmp_line(line) }
     }
 
+    /// Under `-fopenmp-simd` alone, the others stay comments. So does a loop with a `scan`, which is no worse without.
+    pub(super) fn keeps_openmp_directive(&mut self) -> bool {
+        if self.session.options.openmp {
+            return true;
+        }
+        let text: String = String::from_utf8_lossy(self.current()).split_whitespace().collect();
+        if text.starts_with("simd") {
+            self.keeps_simd = !text.contains("inscan");
+        }
+        text.starts_with("declarereduction")
+            || self.keeps_simd && ["simd", "endsimd"].iter().any(|it| text.starts_with(it))
+    }
+
     fn free_openmp_line(&mut self, line: Piece) {
         let mut text = line;
         if self.continued.is_some() && !self.in_openmp {

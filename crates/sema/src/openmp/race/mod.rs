@@ -83,6 +83,8 @@ struct Walker<'p> {
     /// The expressions that are the same wherever they stand in the outermost construct.
     invariants: Vec<&'p hir::Expr>,
     varying: rustc_hash::FxHashSet<VariableId>,
+    /// The local variables whose originals nothing gives a value.
+    never_set: rustc_hash::FxHashSet<VariableId>,
     depth: usize,
     tasks: Vec<tasks::Task>,
     last_number: usize,
@@ -110,6 +112,7 @@ impl<'p> Walker<'p> {
             counters,
             invariants,
             varying,
+            never_set: Default::default(),
             depth: 0,
             tasks,
             last_number: 0,
@@ -129,6 +132,7 @@ impl<'p> Walker<'p> {
         for body in internal.chain([body]) {
             for_each_defined_variable(self.program, &body.block, &mut |id| *definitions.entry(id).or_default() += 1);
         }
+        self.find_never_set(body, &definitions);
         for stmt in &body.block {
             if let StmtKind::Assign(assignment) = &stmt.kind
                 && let Assignment::Intrinsic { target, value } = &**assignment
@@ -141,6 +145,24 @@ impl<'p> Walker<'p> {
                 self.values.insert(id, value);
             }
         }
+    }
+
+    /// `definitions` counts the statements that may define each variable, or a private copy of it.
+    fn find_never_set(&mut self, body: &Body, definitions: &FxHashMap<VariableId, usize>) {
+        let mut of_originals = definitions.clone();
+        hir::visit::walk_block(&body.block, &mut |stmt| {
+            let Some(construct) = stmt.as_openmp() else { return };
+            for_each_defined_variable(self.program, &construct.block, &mut |id| {
+                if construct.attribute(id) == Some(hir::openmp::Attribute::Private) {
+                    of_originals.entry(id).and_modify(|count| *count = count.saturating_sub(1));
+                }
+            });
+        });
+        let is_never_set = |id: &VariableId| {
+            let variable = &self.program.variables[*id];
+            variable.storage == hir::Storage::Local && of_originals.get(id).is_none_or(|&count| count == 0)
+        };
+        self.never_set = body.locals.iter().copied().filter(is_never_set).collect();
     }
 
     fn fresh_number(&mut self) -> usize {
@@ -182,7 +204,7 @@ impl Checker<'_> {
         let bodies = bodies_by_name(&self.program);
         let warnings = self.program.bodies.iter().flat_map(|body| Walker::run(&self.program, &bodies, body).warnings);
         for warning in warnings.collect::<Vec<_>>() {
-            self.warn_of(&lint::OPENMP_RACE, warning);
+            self.warn_of(warning.lint.unwrap_or(&lint::OPENMP_RACE), warning);
         }
     }
 }

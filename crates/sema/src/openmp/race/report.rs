@@ -156,8 +156,12 @@ impl Walker<'_> {
             let (_, clause, _) = self.unset.remove(position);
             let name = self.name(variable);
             let warning = Diagnostic::error(span, format!("the private copy of `{name}` is read before it is set"));
-            let help = format!("`firstprivate({name})` starts each copy with the original's value");
-            self.warnings.push(warning.secondary(clause, "it is made private here").help(help));
+            let warning = warning.secondary(clause, "it is made private here");
+            self.warnings.push(match self.never_set.contains(&variable) {
+                // No clause would mend it: the program has the same fault without OpenMP.
+                true => Diagnostic { lint: Some(&source::lint::UNINITIALIZED), ..warning },
+                false => warning.help(format!("`firstprivate({name})` starts each copy with the original's value")),
+            });
         }
     }
 

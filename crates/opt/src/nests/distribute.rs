@@ -1,0 +1,220 @@
+//! Distribution: a loop that has to run in order becomes one that need not, followed by what is left.
+//!
+//! A sum of exponentials, say, becomes a vector loop that stores a strip of terms, and a loop that adds them up.
+
+use ir::array::Purpose;
+use ir::*;
+use rustc_hash::FxHashSet;
+
+use super::forms::Forms;
+use super::legality::{Analyser, Own};
+use super::scalars::Scalars;
+use super::{is_plain, part_of, replace_loops, strips};
+use crate::RemarkKind;
+use crate::analysis::{Access, Touch, dependence};
+use crate::context::{Context, store};
+use crate::rules::{cost, has_loop, mentions, size, uses_one_of, values_defined_by};
+
+const LARGEST: usize = 800;
+const STRIP: i64 = 256;
+/// A shorter loop gains nothing from vectors.
+const SHORTEST: i64 = 16;
+/// The least arithmetic that is worth a loop of its own, and what each value that it hands on adds to that.
+const LEAST_WORK: u32 = 16;
+const HANDING_ON: u32 = 2;
+
+pub struct Split {
+    /// Its iterations are independent.
+    pub ahead: Block,
+    behind: Block,
+    /// The values that the first part stores for the second.
+    passed: Vec<ValueId>,
+}
+
+pub fn run(cx: &mut Context) {
+    replace_loops(cx, |cx, analyser, stmt| {
+        let Stmt::Loop(counted) = stmt else { return None };
+        let is_long = counted.count.as_int().is_none_or(|count| count >= SHORTEST.into());
+        let is_ordered = !counted.is_independent && counted.promise != Promise::Simd;
+        (is_long && is_ordered && !has_loop(&counted.body) && has_long_operation(&counted.body)).then_some(())?;
+        let split = Split::new(cx, analyser, counted).filter(|split| {
+            let has_call = any_stmt(&split.ahead, &mut |stmt| matches!(stmt, Stmt::Call(_)));
+            !has_call && has_long_operation(&split.ahead) && split.is_worthwhile(cx)
+        })?;
+        cx.remark(
+            counted.span,
+            RemarkKind::Distributed,
+            "what need not wait for other iterations has a loop of its own",
+        );
+        let parts = split.emit(cx, counted, STRIP, |cx, mut ahead| {
+            ahead.is_independent = analyser.independence(&cx.body, &ahead).is_ok();
+            vec![Stmt::Loop(Box::new(ahead))]
+        });
+        Some(vec![Stmt::If(counted.count.clone().less(Expr::index(SHORTEST)), vec![stmt.clone()], parts)])
+    });
+}
+
+/// Whether `block` has a slow operation that has a vector form.
+pub fn has_long_operation(block: &Block) -> bool {
+    use Math::*;
+    let mut found = false;
+    Part::Block(block).walk_exprs(&mut |expr| {
+        found |= matches!(expr, Expr::Math(function, _) if matches!(function, Sqrt | Exp | Log | Log10 | Pow | Hypot | Erf | Erfc
+            | Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh));
+    });
+    found
+}
+
+impl Split {
+    /// `None` if no part of the loop has to run in order, or the parts cannot be told apart.
+    pub fn new(cx: &mut Context, analyser: &mut Analyser, counted: &Loop) -> Option<Split> {
+        (is_plain(&counted.body) && size(&counted.body) <= LARGEST && counted.count.is_atom()).then_some(())?;
+        let mut own = Own::new(&cx.body, counted, &Scalars::of_block(&counted.body), |_| false);
+        own.private.retain(|place| matches!(place.base, Expr::Slot(_)));
+        let (mut tied, mut whole) = (Vec::new(), counted.clone());
+        // Each round shows more of the scalars that belong to the second part.
+        let (is_behind, accesses) = loop {
+            let accesses = analyser.accesses(&cx.body, &whole);
+            let is_behind = behind(&cx.body, &whole.body, &accesses, &own);
+            let known = tied.len();
+            for access in accesses.iter().filter(|it| it.is_write && is_behind[it.position]) {
+                tied.extend((!tied.contains(&access.touch)).then_some(access.touch));
+            }
+            // Naming values can only move statements ahead, so the first round names none.
+            if tied.len() == known {
+                break (is_behind, accesses);
+            }
+            whole.body = with_named_values(cx, &counted.body, &tied, &own);
+        };
+        let is_in = |part: bool, touch| accesses.iter().any(|it| it.touch == touch && is_behind[it.position] == part);
+        let is_torn = own.private.iter().map(Touch::of).any(|touch| is_in(false, touch) && is_in(true, touch));
+        (!is_torn && is_behind.contains(&true)).then_some(())?;
+        Split::from_parts(cx, &whole, &is_behind)
+    }
+
+    fn from_parts(cx: &Context, whole: &Loop, is_behind: &[bool]) -> Option<Split> {
+        let (forms, mut split) = (Forms::new(whole), Split { ahead: vec![], behind: vec![], passed: vec![] });
+        let mut held = FxHashSet::default();
+        let mut repeated = Vec::new();
+        for (stmt, &is_behind) in whole.body.iter().zip(is_behind) {
+            if is_behind {
+                split.behind.push(stmt.clone());
+                continue;
+            }
+            let mut is_stale = |node: &Expr| matches!(node, Expr::Load(place) if forms.may_change(&cx.body, place));
+            match stmt {
+                Stmt::Let(_, expr)
+                    if cost(&cx.body, Part::Expr(expr)) <= 1
+                        && !uses_one_of(expr, &held)
+                        && !expr.any(&mut is_stale) =>
+                {
+                    repeated.push(stmt.clone())
+                }
+                _ => held.extend(values_defined_by(stmt)),
+            }
+            split.ahead.push(stmt.clone());
+        }
+        split.passed.extend(held.into_iter().filter(|&it| split.behind.iter().any(|stmt| mentions(stmt, &it.into()))));
+        split.passed.sort_unstable();
+        split.behind.splice(..0, repeated);
+        split.passed.iter().all(|&value| !matches!(cx.body.values[value], Ty::Ptr | Ty::Record(_))).then_some(split)
+    }
+
+    pub fn is_worthwhile(&self, cx: &Context) -> bool {
+        let ahead = cost(&cx.body, Part::Block(&self.ahead));
+        ahead >= LEAST_WORK + HANDING_ON * self.passed.len() as u32 && ahead > cost(&cx.body, Part::Block(&self.behind))
+    }
+
+    /// The two loops, a strip at a time. `run_ahead` gives the code that runs the first.
+    pub fn emit(
+        self,
+        cx: &mut Context,
+        counted: &Loop,
+        strip: i64,
+        run_ahead: impl FnOnce(&mut Context, Loop) -> Block,
+    ) -> Block {
+        let (Split { mut ahead, mut behind, passed }, mut out, mut releases) = (self, Vec::new(), Vec::new());
+        let line = strips(cx, [counted.count.clone(), Expr::index(strip)], source::Span::default(), |cx, range| {
+            let position = Expr::from(counted.index) - range[0].clone();
+            for value in passed {
+                let (ty, why) = (cx.body.values[value], (Purpose::Variable, counted.span));
+                let buffer = cx.new_buffer(&[Expr::index(strip)], cx.size_of(ty), why, &mut out);
+                ahead.push(store(buffer.place([position.clone()], ty), value.into()));
+                behind.insert(0, Stmt::Let(value, buffer.place([position.clone()], ty).load()));
+                releases.push(Stmt::Release(buffer.array));
+            }
+            let plain =
+                Loop { body: Vec::new(), count: Expr::ZERO, is_independent: false, promise: Promise::None, ..*counted };
+            let Stmt::Loop(first) = part_of(cx, &plain, range.clone(), &ahead) else { unreachable!("it is a loop") };
+            [run_ahead(cx, *first), vec![part_of(cx, &plain, range, &behind)]].concat()
+        });
+        [out, vec![line], releases].concat()
+    }
+}
+
+/// For each statement, whether it waits for an earlier iteration, or for a statement that does.
+fn behind(body: &Body, block: &[Stmt], accesses: &[Access], own: &Own) -> Vec<bool> {
+    let mut is_behind = vec![false; block.len()];
+    let mut follows = vec![Vec::new(); block.len()];
+    for (write, other) in
+        accesses.iter().filter(|it| it.is_write).flat_map(|it| accesses.iter().map(move |to| (it, to)))
+    {
+        let Some(found) = dependence(body, write, other, 1) else { continue };
+        let is_private = own.holds(body, write);
+        is_behind[other.position] |= found.levels[0].later && !is_private;
+        is_behind[write.position] |= found.levels[0].earlier && !is_private;
+        if found.levels[0].same {
+            follows[write.position.max(other.position)].push(write.position.min(other.position));
+        }
+    }
+    let mut late = FxHashSet::default();
+    for (position, stmt) in block.iter().enumerate() {
+        let mut waits = follows[position].iter().any(|&earlier| is_behind[earlier]);
+        stmt.walk_exprs(&mut |expr| waits |= matches!(expr, Expr::Value(value) if late.contains(value)));
+        is_behind[position] |= waits;
+        if is_behind[position] {
+            late.extend(values_defined_by(stmt));
+        }
+    }
+    is_behind
+}
+
+/// `block`, with a `Let` for each largest part of an expression that reads nothing that is `tied`.
+fn with_named_values(cx: &mut Context, block: &[Stmt], tied: &[Touch], own: &Own) -> Block {
+    fn name(cx: &mut Context, expr: &mut Expr, tied: &[Touch], out: &mut Block) {
+        let is_tied = |place: &Place| tied.iter().any(|touch| touch.meets(Touch::of(place), &cx.body));
+        if expr.any(&mut |node| matches!(node, Expr::Load(place) if is_tied(place))) {
+            expr.operands_mut(&mut |operand| name(cx, operand, tied, out));
+        } else {
+            *expr = cx.hold(expr.take(), out);
+        }
+    }
+    let mut out = Vec::new();
+    for mut stmt in block.iter().cloned() {
+        let has_call = stmt.any(&mut |stmt| matches!(stmt, Stmt::Call(_)));
+        let stored = Scalars::of_block(std::slice::from_ref(&stmt)).stored;
+        let is_named = matches!(stmt, Stmt::Let(..)) && !stmt_is_tied(cx, &stmt, tied);
+        stmt.parts_mut(&mut |part| match part {
+            _ if has_call || is_named => {}
+            PartMut::Expr(expr) => name(cx, expr, tied, &mut out),
+            PartMut::Place(place) => place.operands_mut(&mut |operand| name(cx, operand, tied, &mut out)),
+            // A private scalar can be read whether or not the branch is taken.
+            PartMut::Block(_) => part.rewrite_exprs(&mut |expr| {
+                if matches!(expr, Expr::Load(place) if own.private.contains(place) && !stored.contains(place)) {
+                    name(cx, expr, tied, &mut out);
+                }
+            }),
+            PartMut::Defines(_) => {}
+        });
+        out.push(stmt);
+    }
+    out
+}
+
+fn stmt_is_tied(cx: &Context, stmt: &Stmt, tied: &[Touch]) -> bool {
+    let mut found = false;
+    crate::rules::accessed_places(stmt, &mut |place| {
+        found |= tied.iter().any(|it| it.meets(Touch::of(place), &cx.body))
+    });
+    found
+}

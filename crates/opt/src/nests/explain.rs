@@ -1,0 +1,41 @@
+//! Says of each DO loop, as it was written, whether its iterations are independent. It changes nothing.
+
+use ir::*;
+
+use super::legality::{Obstacle, Own};
+use super::scalars::Scalars;
+use super::{LARGEST, calls_or_stops, replace_loops};
+use crate::RemarkKind;
+use crate::context::Context;
+use crate::rules::{leaves, size};
+
+pub fn explain(cx: &mut Context) {
+    if !cx.options.explains {
+        return;
+    }
+    replace_loops(cx, |cx, analyser, stmt| {
+        let Stmt::Loop(counted) = stmt else { return None };
+        (!counted.is_independent).then_some(())?;
+        let verdict = match () {
+            () if calls_or_stops(&counted.body) => Err(Obstacle::Call),
+            () if leaves(&counted.body) => Err(Obstacle::Exit),
+            () if size(&counted.body) > LARGEST => Err(Obstacle::Size),
+            () => {
+                let is_free = |it: &super::accumulators::Accumulator| it.is_exact(cx.options) || it.is_unordered();
+                let own = Own::new(&cx.body, counted, &Scalars::of_loop(&cx.body, counted), is_free);
+                analyser.parallelism(&cx.body, counted, &own)
+            }
+        };
+        match verdict {
+            _ if counted.promise == Promise::Simd => {
+                cx.remark(counted.span, RemarkKind::Independent, "`simd` lets the iterations of this loop run together")
+            }
+            Ok(()) => cx.remark(counted.span, RemarkKind::Independent, "the iterations of this loop are independent"),
+            Err(obstacle) => {
+                let message = format!("this loop runs in order: {}", obstacle.reason(cx));
+                cx.remark(counted.span, RemarkKind::Ordered, message);
+            }
+        }
+        None
+    });
+}

@@ -1,0 +1,154 @@
+//! Whether the iterations of a loop may run at once, and what each thread then needs a copy of.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use ir::*;
+
+use super::Threader;
+use crate::context::Context;
+use crate::nests::accumulators::Accumulator;
+use crate::nests::legality::{Obstacle, Own};
+use crate::nests::scalars::{Scalars, exists};
+use crate::nests::{distribute, is_pure, products, would_interchange};
+use crate::rules::{accessed_places, has_loop, leaves, size};
+
+const LARGEST: usize = 20_000;
+/// A multiple of the iterations in any vector loop's step.
+const VECTOR_GRAIN: i64 = 64;
+
+pub struct Plan {
+    pub own: Own,
+    /// The slots that nothing outside the loop names.
+    pub confined: Vec<SlotId>,
+    /// Each range starts at a multiple of this.
+    pub grain: i64,
+}
+
+pub fn count_slots(block: &Block) -> SecondaryMap<SlotId, usize> {
+    let mut counts = SecondaryMap::new();
+    Part::Block(block).walk_exprs(&mut |expr| {
+        if let Expr::Slot(slot) = expr {
+            counts[*slot] += 1
+        }
+    });
+    counts
+}
+
+impl Plan {
+    pub fn new(cx: &Context, threader: &mut Threader, counted: &Loop) -> Result<Plan, Obstacle> {
+        let body = &counted.body;
+        if size(body) > LARGEST {
+            return Err(Obstacle::Size);
+        } else if any_stmt(body, &mut |stmt| matches!(stmt, Stmt::Call(call) if !is_reentrant(cx, call))) {
+            return Err(Obstacle::Call);
+        } else if leaves(body) {
+            return Err(Obstacle::Exit);
+        }
+        let mut own = scalars(cx, counted);
+        let counts = count_slots(body);
+        let confined: Vec<_> =
+            counts.iter().filter(|&(slot, &n)| n > 0 && n == threader.mentions[slot]).map(|it| it.0).collect();
+        let confined = scratch(cx, counted, confined, &mut own);
+        threader.analyser.parallelism(&cx.body, counted, &own)?;
+        Ok(Plan { own, confined, grain: grain(cx, threader, counted) })
+    }
+}
+
+fn scalars(cx: &Context, counted: &Loop) -> Own {
+    let is_free =
+        |it: &Accumulator| it.is_exact(cx.options) && exists(&cx.body, &it.place) && it.start(Expr::ZERO).is_some();
+    Own::new(&cx.body, counted, &Scalars::of_loop(&cx.body, counted), is_free)
+}
+
+/// Those of the `confined` slots that a thread can have for itself. Nothing lasts from one iteration to the next in
+/// what the compiler made for a statement, or in what only a DO CONCURRENT names.
+fn scratch(cx: &Context, counted: &Loop, mut confined: Vec<SlotId>, own: &mut Own) -> Vec<SlotId> {
+    let mut roots = Vec::new();
+    let mut note = |place: &Place| {
+        if let Expr::Slot(slot) = place.base {
+            roots.push((slot, cx.body.root(place.object), own.private.contains(place)));
+        }
+    };
+    for stmt in &counted.body {
+        stmt.walk(&mut |stmt| {
+            stmt.parts(&mut |part| {
+                if let Part::Place(place) = part {
+                    note(place)
+                }
+            })
+        });
+        stmt.walk_exprs(&mut |expr| {
+            if let Expr::Load(place) | Expr::Address(place) = expr {
+                note(place)
+            }
+        });
+    }
+    let is_brief = |root: ObjectId| {
+        let object = &cx.body.objects[root];
+        object.origin == Origin::Local
+            && !object.is_target
+            && (object.name.is_empty() || counted.promise == Promise::Concurrent)
+    };
+    let is_accumulator = |slot| own.accumulators.iter().any(|it| it.place.base == Expr::Slot(slot));
+    confined.retain(|&slot| {
+        !is_accumulator(slot)
+            && roots.iter().filter(|it| it.0 == slot).all(|&(_, root, is_private)| is_private || is_brief(root))
+    });
+    let is_whole = |root| roots.iter().filter(|it| it.1 == root).all(|it| confined.contains(&it.0));
+    own.objects.extend(roots.iter().filter(|it| is_brief(it.1) && is_whole(it.1)).map(|it| it.1));
+    confined
+}
+
+fn is_reentrant(cx: &Context, call: &Call) -> bool {
+    // A worker has threadprivate variables of its own.
+    let may_read_own = call.reach == Reach::ReadsAll && cx.options.has_openmp;
+    is_pure(call) && !may_read_own && !has_static_locals(cx.module, &call.callee, &mut EntitySet::new())
+}
+
+/// A procedure that was not declared pure may keep a large local variable in static storage.
+fn has_static_locals(module: &Module, callee: &Expr, seen: &mut EntitySet<FunctionId>) -> bool {
+    let Expr::Function(function) = *callee else { return false };
+    let Some(body) = module.functions[function].body.as_ref().filter(|_| seen.insert(function)) else { return false };
+    let mut found = false;
+    Part::Block(&body.block).walk_exprs(&mut |expr| {
+        found |= matches!(expr, Expr::Global(global) if !module.globals[*global].is_constant) && {
+            let mut is_local = false;
+            let mut check =
+                |place: &Place| is_local |= place.base == *expr && body.root_origin(place.object) == Origin::Local;
+            body.block.iter().for_each(|stmt| accessed_places(stmt, &mut check));
+            body.block.iter().for_each(|stmt| {
+                stmt.walk_exprs(&mut |it| {
+                    if let Expr::Address(place) = it {
+                        check(place)
+                    }
+                })
+            });
+            is_local
+        };
+    });
+    found
+        || any_stmt(
+            &body.block,
+            &mut |it| matches!(it, Stmt::Call(call) if has_static_locals(module, &call.callee, seen)),
+        )
+}
+
+/// A vector function and its scalar form may differ in the last bit, and so may a SUM and the same one unrolled. So
+/// each iteration has to take the way that it would have taken on one thread.
+fn grain(cx: &Context, threader: &mut Threader, counted: &Loop) -> i64 {
+    let mut is_sensitive = distribute::has_long_operation(&counted.body);
+    Part::Block(&counted.body).walk_exprs(&mut |expr| {
+        is_sensitive |= matches!(expr, Expr::Binary(Binary::AddInAnyOrder | Binary::MultiplyInAnyOrder, _));
+    });
+    let has_call = any_stmt(&counted.body, &mut |stmt| matches!(stmt, Stmt::Call(_)));
+    let is_vector = if has_loop(&counted.body) {
+        is_sensitive && would_interchange(cx, &mut threader.analyser, &Stmt::Loop(Box::new(counted.clone())))
+    } else {
+        !has_call || counted.count.as_int().is_none_or(|count| count > (16 * VECTOR_GRAIN).into())
+    };
+    match () {
+        () if is_vector => VECTOR_GRAIN,
+        () if has_call => 1,
+        () if is_sensitive || products::is_product(cx, &mut threader.analyser, counted) => products::FEWEST_OUTER,
+        () => 1,
+    }
+}
