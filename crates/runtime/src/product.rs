@@ -2,28 +2,63 @@
 //!
 //! Unlike MATMUL, it adds the terms of each sum one at a time and in order, so the results are those of the loops.
 
-use std::ops::{Add, Mul};
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::*;
 
 use abi::entry::{PRODUCT_DEPTH, PRODUCT_PANEL_BYTES};
 
 const ROOM: usize = PRODUCT_DEPTH as usize;
 
-trait Real: Copy + Default + Add<Output = Self> + Mul<Output = Self> {
-    fn fused(self, factor: Self, sum: Self) -> Self;
+/// Some reals that fill a register.
+trait Vector: Copy {
+    type Real: Copy + Default;
+
+    unsafe fn splat(value: Self::Real) -> Self;
+    unsafe fn plus_product<const FUSES: bool>(self, left: Self, right: Self) -> Self;
 }
 
-impl Real for f32 {
-    #[inline(always)]
-    fn fused(self, factor: f32, sum: f32) -> f32 {
-        self.mul_add(factor, sum)
-    }
-}
+macro_rules! portable {
+    ($($real:ident $lanes:literal),*) => {$(
+        impl Vector for [$real; $lanes] {
+            type Real = $real;
 
-impl Real for f64 {
-    #[inline(always)]
-    fn fused(self, factor: f64, sum: f64) -> f64 {
-        self.mul_add(factor, sum)
-    }
+            #[inline(always)]
+            unsafe fn splat(value: $real) -> Self {
+                [value; $lanes]
+            }
+
+            #[inline(always)]
+            unsafe fn plus_product<const FUSES: bool>(self, left: Self, right: Self) -> Self {
+                std::array::from_fn(|at| if FUSES { left[at].mul_add(right[at], self[at]) } else { self[at] + left[at] * right[at] })
+            }
+        }
+    )*};
+}
+portable!(f32 4, f64 2);
+
+macro_rules! wide {
+    ($($vector:ident $real:ident $splat:ident $fused:ident $add:ident $multiply:ident;)*) => {$(
+        #[cfg(target_arch = "x86_64")]
+        impl Vector for $vector {
+            type Real = $real;
+
+            #[inline(always)]
+            unsafe fn splat(value: $real) -> Self {
+                $splat(value)
+            }
+
+            #[inline(always)]
+            unsafe fn plus_product<const FUSES: bool>(self, left: Self, right: Self) -> Self {
+                if FUSES { $fused(left, right, self) } else { $add(self, $multiply(left, right)) }
+            }
+        }
+    )*};
+}
+wide! {
+    __m256 f32 _mm256_set1_ps _mm256_fmadd_ps _mm256_add_ps _mm256_mul_ps;
+    __m256d f64 _mm256_set1_pd _mm256_fmadd_pd _mm256_add_pd _mm256_mul_pd;
+    __m512 f32 _mm512_set1_ps _mm512_fmadd_ps _mm512_add_ps _mm512_mul_ps;
+    __m512d f64 _mm512_set1_pd _mm512_fmadd_pd _mm512_add_pd _mm512_mul_pd;
 }
 
 /// As [`abi::entry::PRODUCT_ADD`] describes it.
@@ -39,108 +74,87 @@ struct Block {
     depth: usize,
 }
 
-/// Two vectors of `LANES` rows by `COLUMNS` columns of sums stay in registers.
+/// Two vectors of rows by `COLUMNS` columns of sums stay in registers.
 #[inline(always)]
-unsafe fn by_tiles<T: Real, const LANES: usize, const COLUMNS: usize, const FUSES: bool>(block: Block) {
-    let (panel, height) = (PRODUCT_PANEL_BYTES as usize / size_of::<T>(), 2 * LANES);
-    let left = |row: usize| block.left.cast::<T>().add(row / panel * panel * ROOM + row % panel);
-    let right = |column: usize| block.right.cast::<T>().add(column * ROOM);
+unsafe fn by_tiles<V: Vector, const COLUMNS: usize, const FUSES: bool>(block: Block) {
+    let size = size_of::<V::Real>();
+    let (panel, height) = (PRODUCT_PANEL_BYTES as usize / size, size_of::<[V; 2]>() / size);
+    let left = |row: usize| block.left.cast::<V::Real>().add(row / panel * panel * ROOM + row % panel);
+    let right = |column: usize| block.right.cast::<V::Real>().add(column * ROOM);
     // The rows and columns that fill out the last tile must hold numbers that are quick to multiply.
     for row in block.rows..block.rows.next_multiple_of(height) {
-        (0..block.depth).for_each(|step| left(row).add(step * panel).write(T::default()));
+        (0..block.depth).for_each(|step| left(row).add(step * panel).write(Default::default()));
     }
     for column in block.columns..block.columns.next_multiple_of(COLUMNS) {
         right(column).write_bytes(0, block.depth);
     }
+    let mut copy = [[V::splat(Default::default()); 2]; COLUMNS];
+    let copy = copy.as_mut_ptr().cast::<V::Real>();
     for column in (0..block.columns).step_by(COLUMNS) {
-        let width = COLUMNS.min(block.columns - column);
-        let factors = right(column);
         for row in (0..block.rows).step_by(height) {
             let corner = block.sums.offset(row as isize * block.down + column as isize * block.across);
-            let rows = height.min(block.rows - row);
-            if (rows, width, block.down) == (height, COLUMNS, size_of::<T>() as isize) {
-                tile::<T, LANES, COLUMNS, FUSES>(corner, block.across, left(row), factors, block.depth);
+            let (rows, columns) = (height.min(block.rows - row), COLUMNS.min(block.columns - column));
+            if (rows, columns, block.down) == (height, COLUMNS, size as isize) {
+                tile::<V, COLUMNS, FUSES>(corner, block.across, left(row), right(column), block.depth);
                 continue;
             }
-            let mut copy = [[[T::default(); LANES]; 2]; COLUMNS];
-            let sum = |row: usize, at: usize| {
-                corner.offset(row as isize * block.down + at as isize * block.across).cast::<T>()
-            };
-            for (at, line) in copy[..width].iter_mut().enumerate() {
-                line.as_flattened_mut()[..rows]
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(row, it)| *it = sum(row, at).read_unaligned());
-            }
-            let across = (height * size_of::<T>()) as isize;
-            tile::<T, LANES, COLUMNS, FUSES>(copy.as_mut_ptr().cast(), across, left(row), factors, block.depth);
-            for (at, line) in copy[..width].iter().enumerate() {
-                line.as_flattened()[..rows].iter().enumerate().for_each(|(row, &it)| sum(row, at).write_unaligned(it));
-            }
+            let pairs = (0..columns).flat_map(|column| (0..rows).map(move |row| (row, column))).map(|(row, column)| {
+                let sum = corner.offset(row as isize * block.down + column as isize * block.across);
+                (sum.cast::<V::Real>(), copy.add(column * height + row))
+            });
+            copy.write_bytes(0, COLUMNS * height);
+            pairs.clone().for_each(|(sum, copy)| copy.write(sum.read_unaligned()));
+            tile::<V, COLUMNS, FUSES>(copy.cast(), size_of::<[V; 2]>() as isize, left(row), right(column), block.depth);
+            pairs.for_each(|(sum, copy)| sum.write_unaligned(copy.read()));
         }
     }
 }
 
 #[inline(always)]
-unsafe fn tile<T: Real, const LANES: usize, const COLUMNS: usize, const FUSES: bool>(
+unsafe fn tile<V: Vector, const COLUMNS: usize, const FUSES: bool>(
     corner: *mut u8,
     across: isize,
-    left: *const T,
-    right: *const T,
+    left: *const V::Real,
+    right: *const V::Real,
     depth: usize,
 ) {
-    let line = |column: usize| corner.offset(column as isize * across).cast::<[[T; LANES]; 2]>();
-    let mut sums = [[[T::default(); LANES]; 2]; COLUMNS];
+    let pair = |start: *const u8| [start.cast::<V>().read_unaligned(), start.cast::<V>().add(1).read_unaligned()];
+    let mut sums = [pair(corner); COLUMNS];
     for (column, sums) in sums.iter_mut().enumerate() {
-        *sums = line(column).read_unaligned();
+        *sums = pair(corner.offset(column as isize * across));
     }
     for step in 0..depth {
-        let values = left.byte_add(step * PRODUCT_PANEL_BYTES as usize).cast::<[[T; LANES]; 2]>().read();
-        for column in 0..COLUMNS {
-            let factor = *right.add(column * ROOM + step);
-            for vector in 0..2 {
-                for lane in 0..LANES {
-                    let (value, sum) = (values[vector][lane], &mut sums[column][vector][lane]);
-                    *sum = if FUSES { value.fused(factor, *sum) } else { *sum + value * factor };
-                }
-            }
+        let [upper, lower] = pair(left.cast::<u8>().add(step * PRODUCT_PANEL_BYTES as usize));
+        for (column, sums) in sums.iter_mut().enumerate() {
+            let factor = V::splat(*right.add(column * ROOM + step));
+            *sums = [sums[0].plus_product::<FUSES>(upper, factor), sums[1].plus_product::<FUSES>(lower, factor)];
         }
     }
-    for (column, sums) in sums.into_iter().enumerate() {
-        line(column).write_unaligned(sums);
+    for (column, [upper, lower]) in sums.into_iter().enumerate() {
+        let line = corner.offset(column as isize * across).cast::<V>();
+        line.write_unaligned(upper);
+        line.add(1).write_unaligned(lower);
     }
 }
 
-/// Defines the kernel for vectors that hold this many real(8) values.
+/// Defines the kernel for one width of vector.
 macro_rules! kernel {
-    ($(#[$feature:meta])* $name:ident, $lanes:literal, $columns:literal) => {
+    ($(#[$feature:meta])* $name:ident: $single:ty, $double:ty, $columns:literal) => {
         $(#[$feature])*
         unsafe fn $name(block: Block, is_double: bool, fuses: bool) {
             match (is_double, fuses) {
-                (true, true) => by_tiles::<f64, $lanes, $columns, true>(block),
-                (true, false) => by_tiles::<f64, $lanes, $columns, false>(block),
-                (false, true) => by_tiles::<f32, { 2 * $lanes }, $columns, true>(block),
-                (false, false) => by_tiles::<f32, { 2 * $lanes }, $columns, false>(block),
+                (true, true) => by_tiles::<$double, $columns, true>(block),
+                (true, false) => by_tiles::<$double, $columns, false>(block),
+                (false, true) => by_tiles::<$single, $columns, true>(block),
+                (false, false) => by_tiles::<$single, $columns, false>(block),
             }
         }
     };
 }
 
-kernel!(baseline, 2, 4);
-kernel!(
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,fma")]
-    avx2,
-    4,
-    6
-);
-kernel!(
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx512f")]
-    avx512,
-    8,
-    12
-);
+kernel!(baseline: [f32; 4], [f64; 2], 6);
+kernel!(#[cfg(target_arch = "x86_64")] #[target_feature(enable = "avx2,fma")] avx2: __m256, __m256d, 6);
+kernel!(#[cfg(target_arch = "x86_64")] #[target_feature(enable = "avx512f")] avx512: __m512, __m512d, 12);
 
 entries! {
     fn product_add(
@@ -164,5 +178,30 @@ entries! {
             return avx2(block, size == 8, fuses != 0);
         }
         baseline(block, size == 8, fuses != 0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The other kernels differ only in their vectors, and the compiler's tests run the one that the machine picks.
+    #[test]
+    fn the_portable_kernel_adds_in_order_at_ragged_edges() {
+        let (rows, columns, depth, panel) = (19, 7, 5, PRODUCT_PANEL_BYTES as usize / 8);
+        let factor = |line: usize, step: usize| 1.0 / (1 + line + 3 * step) as f64;
+        let (mut left, mut right) = (vec![f64::NAN; 2 * panel * ROOM], vec![f64::NAN; 12 * ROOM]);
+        for step in 0..depth {
+            (0..rows).for_each(|row| left[(row / panel * ROOM + step) * panel + row % panel] = factor(row, step));
+            (0..columns).for_each(|column| right[column * ROOM + step] = factor(column + 2, step));
+        }
+        let mut sums = vec![0.1; rows * columns];
+        let [to, left, right] = [&mut sums, &mut left, &mut right].map(|it| it.as_mut_ptr().cast());
+        let block = Block { sums: to, down: 8, across: 8 * rows as isize, left, right, rows, columns, depth };
+        unsafe { baseline(block, true, false) };
+        for (at, sum) in sums.into_iter().enumerate() {
+            let terms = (0..depth).map(|step| factor(at % rows, step) * factor(at / rows + 2, step));
+            assert_eq!(sum, terms.fold(0.1, |sum, term| sum + term));
+        }
     }
 }

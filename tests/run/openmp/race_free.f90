@@ -46,3 +46,13 @@ program race_free
   !$omp end parallel
   if (total /= 60 .or. found /= 7 .or. x /= 3) error stop 1
 end program
+
+! No clause would give `never` a value, so this is a matter for -Wuninitialized.
+subroutine not_a_race(a)
+  real :: a(10), never
+  integer :: i
+  !$omp parallel do private(never)
+  do i = 1, 10
+    a(i) = never
+  end do
+end subroutine

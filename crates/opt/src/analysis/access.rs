@@ -145,6 +145,8 @@ pub struct Access {
     pub place: Option<Box<Place>>,
     /// The counts of the loops around it, the outermost first, where they are invariant.
     pub counts: SmallVec<[Option<Linear>; 3]>,
+    /// The same, where they are instead linear in the indices of the loops further out.
+    pub slopes: SmallVec<[Option<Linear>; 3]>,
     /// Which statement of the outermost loop it is in, and how many accesses come before it in the text.
     pub position: usize,
     pub order: usize,
@@ -162,6 +164,7 @@ pub struct Survey<'a> {
     body: &'a Body,
     symbols: &'a mut Symbols,
     counts: SmallVec<[Option<Linear>; 3]>,
+    slopes: SmallVec<[Option<Linear>; 3]>,
     position: usize,
     pub accesses: Vec<Access>,
     /// Control may enter or leave other than at the ends.
@@ -170,7 +173,15 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(body: &'a Body, symbols: &'a mut Symbols) -> Survey<'a> {
-        Survey { body, symbols, counts: SmallVec::new(), position: 0, accesses: Vec::new(), has_jumps: false }
+        Survey {
+            body,
+            symbols,
+            counts: SmallVec::new(),
+            slopes: SmallVec::new(),
+            position: 0,
+            accesses: Vec::new(),
+            has_jumps: false,
+        }
     }
 
     fn depth(&self) -> u32 {
@@ -181,7 +192,9 @@ impl<'a> Survey<'a> {
     pub fn enter_loop(&mut self, index: ValueId, count: &Expr) {
         let count = self.symbols.linear(self.body, count);
         self.symbols.define_index(index, self.depth());
-        self.counts.push(Some(self.symbols.positive(count)).filter(|count| count.depth() == 0));
+        let count = self.symbols.positive(count);
+        self.slopes.push((count.depth() > 0 && count.is_affine()).then(|| count.clone()));
+        self.counts.push(Some(count).filter(|count| count.depth() == 0));
     }
 
     pub fn block(&mut self, block: &[Stmt]) {
@@ -197,6 +210,7 @@ impl<'a> Survey<'a> {
             Stmt::Loop(counted) => self.counted_loop(counted),
             Stmt::Forever(body) => {
                 self.counts.push(None);
+                self.slopes.push(None);
                 self.loop_body(body);
             }
             Stmt::Label(_) => {
@@ -241,6 +255,7 @@ impl<'a> Survey<'a> {
             self.stmt(stmt);
         }
         self.counts.pop();
+        self.slopes.pop();
         self.symbols.leave_loop(self.depth());
     }
 
@@ -294,7 +309,16 @@ impl<'a> Survey<'a> {
         });
         let place = place.filter(|place| !place.indices.is_empty()).map(|place| Box::new(place.clone()));
         let (position, order) = (self.position, self.accesses.len());
-        Access { touch, is_write, element, place, counts: self.counts.clone(), position, order }
+        Access {
+            touch,
+            is_write,
+            element,
+            place,
+            counts: self.counts.clone(),
+            slopes: self.slopes.clone(),
+            position,
+            order,
+        }
     }
 }
 

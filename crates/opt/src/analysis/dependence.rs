@@ -2,7 +2,7 @@
 //!
 //! Each dimension gives one equation between the two sets of loop indices. An equation is tested for an exact
 //! distance, for divisibility (the GCD test), and for range under each direction of each loop (Banerjee's test, with
-//! symbolic bounds). The answer may allow more than can happen, never less.
+//! symbolic and triangular bounds). The answer may allow more than can happen, never less.
 
 use ir::{Body, Origin};
 use smallvec::{SmallVec, smallvec};
@@ -109,6 +109,7 @@ fn are_apart_within_element(one: &Element, other: &Element) -> bool {
 }
 
 /// `rest + Σ coefficient·index = 0`, over the indices of both accesses.
+#[derive(Clone)]
 struct Equation<'a> {
     rest: Linear,
     first: Vec<Variable<'a>>,
@@ -119,6 +120,8 @@ struct Equation<'a> {
 struct Variable<'a> {
     coefficient: i128,
     count: Option<&'a Linear>,
+    /// Its count, if that follows the indices further out.
+    slope: Option<&'a Linear>,
 }
 
 /// The least and the greatest value of a sum; `None` is unbounded.
@@ -132,7 +135,7 @@ impl Range {
         }
     }
 
-    fn add(&mut self, Variable { coefficient, count }: Variable) {
+    fn add(&mut self, Variable { coefficient, count, .. }: Variable) {
         self.widen([coefficient.min(0), coefficient.max(0)], count, 0);
     }
 }
@@ -144,6 +147,7 @@ impl<'a> Equation<'a> {
             let variable = |(level, count): (u32, &'a Option<_>)| Variable {
                 coefficient: coefficient(level),
                 count: count.as_ref(),
+                slope: access.slopes[level as usize].as_ref(),
             };
             (0..).zip(&access.counts).map(variable).collect()
         };
@@ -159,17 +163,50 @@ impl<'a> Equation<'a> {
     fn restrict(&self, levels: &mut [Directions]) -> Option<()> {
         let coefficients = self.variables().map(|it| it.coefficient).chain(self.rest.terms.iter().map(|term| term.1));
         let divisor = coefficients.fold(0, gcd);
-        let mut range = self.range(0);
-        self.variables().for_each(|variable| range.add(variable));
-        if divisor != 0 && self.rest.constant % divisor != 0 || self.excludes_zero(range) {
+        let is_out_of_range = |equation: &Equation| {
+            let mut range = equation.range(0);
+            equation.variables().for_each(|variable| range.add(variable));
+            equation.excludes_zero(range)
+        };
+        if divisor != 0 && self.rest.constant % divisor != 0 || is_out_of_range(self) {
+            return None;
+        }
+        let bounds = [-1, 1].map(|sign| self.at_extreme(sign));
+        if bounds.iter().flatten().any(is_out_of_range) {
             return None;
         }
         for (level, directions) in levels.iter_mut().enumerate() {
-            if self.first[level].coefficient != 0 || self.second[level].coefficient != 0 {
-                *directions = directions.meet(self.directions(level))?;
+            for equation in [self].into_iter().chain(bounds.iter().flatten()) {
+                if equation.first[level].coefficient != 0 || equation.second[level].coefficient != 0 {
+                    *directions = directions.meet(equation.directions(level))?;
+                }
             }
         }
         Some(())
+    }
+
+    /// An equation that has a solution wherever this one does, with the same indices in the rectangular loops. Each
+    /// index of a triangular loop is put at the end where the sum is greatest (`sign` 1) or least, and one unbounded
+    /// variable makes up the difference. `None` if there is no such index.
+    fn at_extreme(&self, sign: i128) -> Option<Equation<'a>> {
+        self.variables().find(|it| it.slope.is_some() && it.coefficient * sign > 0)?;
+        let mut equation = self.clone();
+        for side in [&mut equation.first, &mut equation.second] {
+            for level in (0..side.len()).rev() {
+                let (Some(count), coefficient) = (side[level].slope, side[level].coefficient) else { continue };
+                if coefficient * sign > 0 {
+                    let last = (count.clone() - 1.into()) * coefficient;
+                    last.is_small().then_some(())?;
+                    equation.rest = equation.rest + last.without_indices();
+                    (0..)
+                        .zip(&mut side[..level])
+                        .for_each(|(at, it)| it.coefficient += last.coefficient(Atom::Index(at)));
+                }
+                side[level].coefficient = 0;
+            }
+        }
+        equation.first.push(Variable { coefficient: -sign, count: None, slope: None });
+        Some(equation)
     }
 
     fn range(&self, constant: i128) -> Range {

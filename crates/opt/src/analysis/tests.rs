@@ -43,10 +43,11 @@ struct Case {
 
 impl Case {
     fn random(is_symbolic: bool) -> Case {
-        let (loops, rank) = (fastrand::usize(1..=2), fastrand::usize(1..=2));
-        let count = |_| Form {
+        let (loops, rank) =
+            (fastrand::usize(1..=2 + usize::from(is_symbolic && fastrand::u8(..8) == 0)), fastrand::usize(1..=2));
+        let count = |level| Form {
             constant: fastrand::i64(1..=4),
-            factors: Vec::new(),
+            factors: (0..level).map(|_| if is_symbolic { fastrand::i64(-1..=1) } else { 0 }).collect(),
             size: (is_symbolic && fastrand::bool()).into(),
         };
         let subscripts = || (0..rank).map(|_| Form::random(loops, is_symbolic)).collect::<Vec<_>>();
@@ -68,7 +69,7 @@ impl Case {
             Place { indices: subscripts.iter().zip([8, 8000]).map(index).collect(), ..array.clone() }
         };
         let assignment = vec![store(element(&self.written), element(&self.read).load())];
-        let shape: Vec<_> = self.counts.iter().rev().map(|count| count.expr(&[], n).max(Expr::ZERO)).collect();
+        let shape: Vec<_> = self.counts.iter().rev().map(|count| count.expr(&indices, n).max(Expr::ZERO)).collect();
         indices.reverse();
         let mut symbols = Symbols::new(false);
         let mut survey = Survey::new(&body, &mut symbols);
@@ -81,7 +82,7 @@ impl Case {
         let iterations = self.counts.iter().fold(vec![Vec::new()], |outer: Vec<Vec<i64>>, count| {
             outer
                 .iter()
-                .flat_map(|outer| (0..count.value(&[], n)).map(move |index| [outer, &[index][..]].concat()))
+                .flat_map(|outer| (0..count.value(outer, n)).map(move |index| [outer, &[index][..]].concat()))
                 .collect()
         });
         let pairs = iterations.iter().flat_map(|writer| iterations.iter().map(move |reader| (writer, reader)));
@@ -101,7 +102,7 @@ fn allows(directions: &Directions, distance: i64) -> bool {
 #[test]
 fn no_dependence_is_missed() {
     fastrand::seed(1);
-    for round in 0..6000 {
+    for round in 0..12000 {
         let case = Case::random(round % 2 == 0);
         let found = case.analysed();
         for distances in (-3..=3).flat_map(|n| case.enumerated(n)) {
@@ -126,4 +127,12 @@ fn the_halves_of_an_array_of_unknown_size_are_independent() {
     let halves = |gap| Case { counts: form(0, &[], 1), written: form(0, &[1], 0), read: form(gap, &[1], 1) };
     assert_eq!(halves(0).analysed(), None);
     assert!(halves(-1).analysed().is_some());
+}
+
+#[test]
+fn a_triangle_is_apart_from_its_diagonal() {
+    let form = |constant, factors: &[i64], size| Form { constant, factors: factors.to_vec(), size };
+    let (counts, written) = (vec![form(0, &[], 1), form(0, &[1], 0)], vec![form(0, &[1, 0], 0)]);
+    let found = Case { counts, written, read: vec![form(0, &[0, 1], 0)] }.analysed().expect("later columns read it");
+    assert!(found.levels[0].later && !found.levels[0].same && !found.levels[0].earlier);
 }

@@ -4,6 +4,7 @@ use ir::*;
 
 use super::Simplifier;
 use super::memory::{Address, constant_at};
+use crate::rules::viewed_object;
 
 impl Simplifier<'_, '_> {
     /// Any `Let` that it needs goes at the end of `out`.
@@ -43,6 +44,14 @@ impl Simplifier<'_, '_> {
         {
             place.base = self.known.resolve(&base);
             place.offset = place.offset.take() + Expr::Int(offset, INDEX);
+        } else if let Some(Expr::Address(element)) = self.known.definition(&place.base)
+            && (place.ty, place.content, &place.offset) == (element.ty, element.content, &Expr::ZERO)
+            && place.indices.is_empty()
+            && viewed_object(&self.cx.body, place.object) == viewed_object(&self.cx.body, element.object)
+        {
+            // The scalar dummy of an inlined procedure is the element that was passed.
+            place.clone_from(element);
+            place.operands_mut(&mut |operand| *operand = self.known.resolve(operand));
         }
     }
 

@@ -141,9 +141,9 @@ impl Threader {
         schedule: Schedule,
         threads: Expr,
     ) -> Option<(Block, i64)> {
-        if let Some(Stmt::Loop(exchanged)) = products::with_sums_inside(cx, &mut self.analyser, counted) {
+        if let Some((before, exchanged)) = products::with_sums_inside(cx, &mut self.analyser, counted) {
             let plan = Plan::new(cx, self, &exchanged).ok()?;
-            return Some((self.share(cx, &exchanged, &plan, schedule, threads), 1));
+            return Some(([before, self.share(cx, &exchanged, &plan, schedule, threads)].concat(), 1));
         }
         let split = Split::new(cx, &mut self.analyser, counted).filter(|split| split.is_worthwhile(cx))?;
         let mut grain = None;

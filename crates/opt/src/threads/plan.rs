@@ -14,6 +14,8 @@ use crate::rules::{accessed_places, has_loop, leaves, size};
 const LARGEST: usize = 20_000;
 /// A multiple of the iterations in any vector loop's step.
 const VECTOR_GRAIN: i64 = 64;
+/// The same for the groups of unroll-and-jam.
+const GROUP_GRAIN: i64 = 8;
 
 pub struct Plan {
     pub own: Own,
@@ -148,7 +150,8 @@ fn grain(cx: &Context, threader: &mut Threader, counted: &Loop) -> i64 {
     match () {
         () if is_vector => VECTOR_GRAIN,
         () if has_call => 1,
-        () if is_sensitive || products::is_product(cx, &mut threader.analyser, counted) => products::FEWEST_OUTER,
+        () if products::is_product(cx, &mut threader.analyser, counted) => products::FEWEST_OUTER,
+        () if is_sensitive => GROUP_GRAIN,
         () => 1,
     }
 }

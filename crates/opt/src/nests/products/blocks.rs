@@ -67,11 +67,7 @@ impl Product {
                             arguments.extend([&left, &right].map(|it| address(it.object, Expr::Storage(it.array))));
                             let is_fused = Expr::index((cx.options.fuses_products && self.may_fuse).into());
                             let counts = [rows[1].clone(), columns[1].clone(), depth[1].clone() * terms.clone()];
-                            let numbers = [down, across].into_iter().chain(counts).chain([
-                                Expr::index(DEPTH),
-                                size.clone(),
-                                is_fused,
-                            ]);
+                            let numbers = [down, across].into_iter().chain(counts).chain([size.clone(), is_fused]);
                             arguments.extend(numbers.map(Argument::new));
                             cx.call_runtime(PRODUCT_ADD, arguments, &mut block);
                             block

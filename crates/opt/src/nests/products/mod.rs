@@ -23,8 +23,10 @@ use crate::context::{Context, all, store};
 use crate::rules::{constant_slope, is_affine, start_and_steps, substituted, uses_any};
 
 /// The least count of the outer loop, and of each of the others, at which packing pays.
-pub const FEWEST_OUTER: i64 = 8;
+pub const FEWEST_OUTER: i64 = 24;
 const FEWEST_INNER: i64 = 20;
+/// Loops that can be vectorised as they are keep up with the kernel while a factor has fewer elements than this.
+const LARGEST_UNPACKED: i64 = 10_000;
 /// The sums in a buffer, and the iterations of the outer loop that a strip has at least and at most.
 const BUFFERED: i64 = 1 << 20;
 const WIDEST_STRIP: i64 = 512;
@@ -55,14 +57,21 @@ pub fn is_product(cx: &Context, analyser: &mut Analyser, outer: &Loop) -> bool {
     choose(cx, analyser, outer).is_some()
 }
 
-/// For a product whose outer loop is that of the sums: the same with its first two loops exchanged.
-pub fn with_sums_inside(cx: &mut Context, analyser: &mut Analyser, outer: &Loop) -> Option<Stmt> {
-    choose(cx, analyser, outer).filter(|(pattern, _)| pattern.summed == 0)?;
-    let (Stmt::Loop(middle), before) = outer.body.split_last()? else { return None };
-    let defines_count = |stmt: &Stmt| matches!(stmt, Stmt::Let(value, _) if uses_any(&middle.count, &[*value]));
-    before.iter().all(|it| matches!(it, Stmt::Let(..) | Stmt::Source(_)) && !defines_count(it)).then_some(())?;
-    let inside = Stmt::counted(outer.index, outer.count.clone(), [before, &middle.body].concat(), false, outer.span);
-    cx.fresh(vec![Stmt::counted(middle.index, middle.count.clone(), vec![inside], false, middle.span)]).pop()
+/// For a product whose outer loop is that of the sums: the rest of the nest, and then the product with the sums inside.
+pub fn with_sums_inside(cx: &mut Context, analyser: &mut Analyser, outer: &Loop) -> Option<(Block, Loop)> {
+    let (pattern, _) = choose(cx, analyser, outer).filter(|(pattern, _)| pattern.summed == 0)?;
+    let (mut before, mut runs) = (cx.fresh(vec![Stmt::Loop(Box::new(pattern.rest(None)))]), Expr::bool(true));
+    let counts = pattern.counts.clone().map(|count| {
+        let count = hold_if(cx, &runs, count, &mut before);
+        runs = cx.hold(runs.take().and(Expr::ZERO.less(count.clone())), &mut before);
+        count
+    });
+    let wrap = |body, level: usize| {
+        vec![Stmt::counted(pattern.indices[level], counts[level].clone(), body, false, outer.span)]
+    };
+    let nest = [2, 0, 1].into_iter().fold(vec![store(pattern.target.clone(), pattern.step.clone())], wrap);
+    let Some(Stmt::Loop(nest)) = cx.fresh(nest).pop() else { unreachable!("it is a loop") };
+    Some((before, *nest))
 }
 
 enum Method {
@@ -149,6 +158,15 @@ fn at_least(count: &Expr, least: i64) -> Expr {
     count.clone().compare(Relation::GreaterEqual, Expr::index(least))
 }
 
+/// Whether the factor that the two inner loops walk, with these counts, is too large to be left to them.
+fn outgrows_loops(cx: &Context, pattern: &Pattern, counts: [&Expr; 2]) -> Expr {
+    let free = pattern.free_levels().map(|level| pattern.indices[level]);
+    let walks_column = |place: &Place| place.indices.len() > 1 && uses_any(&place.indices[0].index, &free);
+    let is_rival = cx.options.level >= 3 && cx.options.fuses_products && pattern.loads().iter().any(walks_column);
+    let [first, second] = counts.map(|count| count.clone().min(Expr::index(LARGEST_UNPACKED)).max(Expr::ZERO));
+    if is_rival { at_least(&(first * second), LARGEST_UNPACKED) } else { Expr::bool(true) }
+}
+
 /// Returns the test that it pays, and the code.
 fn in_place(cx: &mut Context, pattern: &Pattern, out: &mut Block) -> (Expr, Block) {
     let mut is_large = Expr::bool(true);
@@ -158,6 +176,7 @@ fn in_place(cx: &mut Context, pattern: &Pattern, out: &mut Block) -> (Expr, Bloc
         is_large = cx.hold(is_large.take().and(at_least(&count, least)), out);
         Axis { index: pattern.indices[level], first: Expr::ZERO, count }
     });
+    let is_large = is_large.and(outgrows_loops(cx, pattern, [&axes[1].count, &axes[2].count]));
     let [mut columns, mut rows] = pattern.free_levels();
     let mut terms = pattern.terms_apart(0).expect("the terms have been sorted");
     if uses_any(&pattern.target.indices[0].index, &[pattern.indices[columns]]) {
@@ -190,6 +209,9 @@ fn buffered(cx: &mut Context, pattern: &Pattern, shift: i128, out: &mut Block) -
     let is_wide = at_least(&longest, if slope == 0 { FEWEST_INNER } else { 1 });
     let is_large = cx.hold(all([is_large, is_wide, !at_least(&longest, LONGEST_BUFFERED_COLUMN)]), out);
     let depth = hold_if(cx, &is_large, pattern.counts[2].clone(), out);
+
+    let is_large =
+        is_large.and(if slope == 0 { outgrows_loops(cx, pattern, [&longest, &depth]) } else { Expr::bool(true) });
 
     let mut packed = Vec::new();
     let widest = Expr::index(if is_triangular { WIDEST_TRIANGULAR_STRIP } else { WIDEST_STRIP });

@@ -23,6 +23,8 @@ pub struct Pattern<'a> {
     pub target: Place,
     /// What the target holds as the innermost loop begins.
     pub start: Option<Expr>,
+    /// What each iteration of that loop stores there.
+    pub step: Expr,
     /// The pairs of factors, in the order in which their products are added.
     terms: Vec<[Expr; 2]>,
     /// No parentheses stand between a product and the sum.
@@ -125,7 +127,8 @@ impl<'a> Pattern<'a> {
         let Expr::Address(target) = forms.closed(cx, &written.clone().address())? else { return None };
         let (old, mut terms) = (target.clone().load(), Vec::new());
         let (sums, others): (Vec<_>, Vec<_>) = step.cells.iter().partition(|cell| cell.0 == *target);
-        add_terms(sums.first()?.1.as_ref()?, &old, &mut terms)?;
+        let new = sums.first()?.1.clone()?;
+        add_terms(&new, &old, &mut terms)?;
         // Any other store stays, and so must not need the sum.
         let is_apart = |place: &Place| {
             let value = others.iter().find(|cell| cell.0 == *place).and_then(|cell| cell.1.as_ref());
@@ -141,7 +144,7 @@ impl<'a> Pattern<'a> {
         let summed = (0..3).rfind(|&level| !uses_any(&old, &[indices[level]]))?;
         let start = trace.evaluate(cx, &old).filter(|start| forms.is_free(start));
         (1..=MOST_TERMS).contains(&terms.len()).then_some(())?;
-        Some(Pattern { outer, path, indices, counts, summed, target: *target, start, terms, may_fuse })
+        Some(Pattern { outer, path, indices, counts, summed, target: *target, start, step: new, terms, may_fuse })
     }
 
     /// The two loops that pick a sum, the outer first.

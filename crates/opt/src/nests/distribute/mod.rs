@@ -2,6 +2,8 @@
 //!
 //! A sum of exponentials, say, becomes a vector loop that stores a strip of terms, and a loop that adds them up.
 
+mod naming;
+
 use ir::array::Purpose;
 use ir::*;
 use rustc_hash::FxHashSet;
@@ -77,14 +79,15 @@ impl Split {
             let accesses = analyser.accesses(&cx.body, &whole);
             let is_behind = behind(&cx.body, &whole.body, &accesses, &own);
             let known = tied.len();
-            for access in accesses.iter().filter(|it| it.is_write && is_behind[it.position]) {
+            // Until its branches have been taken apart, a statement holds back more than it has to.
+            let is_tied = |access: &Access| known > 0 || !own.holds(&cx.body, access);
+            for access in accesses.iter().filter(|it| it.is_write && is_behind[it.position] && is_tied(it)) {
                 tied.extend((!tied.contains(&access.touch)).then_some(access.touch));
             }
-            // Naming values can only move statements ahead, so the first round names none.
             if tied.len() == known {
                 break (is_behind, accesses);
             }
-            whole.body = with_named_values(cx, &counted.body, &tied, &own);
+            whole.body = naming::with_named_values(cx, &counted.body, &tied, &mut own.private);
         };
         let is_in = |part: bool, touch| accesses.iter().any(|it| it.touch == touch && is_behind[it.position] == part);
         let is_torn = own.private.iter().map(Touch::of).any(|touch| is_in(false, touch) && is_in(true, touch));
@@ -177,44 +180,4 @@ fn behind(body: &Body, block: &[Stmt], accesses: &[Access], own: &Own) -> Vec<bo
         }
     }
     is_behind
-}
-
-/// `block`, with a `Let` for each largest part of an expression that reads nothing that is `tied`.
-fn with_named_values(cx: &mut Context, block: &[Stmt], tied: &[Touch], own: &Own) -> Block {
-    fn name(cx: &mut Context, expr: &mut Expr, tied: &[Touch], out: &mut Block) {
-        let is_tied = |place: &Place| tied.iter().any(|touch| touch.meets(Touch::of(place), &cx.body));
-        if expr.any(&mut |node| matches!(node, Expr::Load(place) if is_tied(place))) {
-            expr.operands_mut(&mut |operand| name(cx, operand, tied, out));
-        } else {
-            *expr = cx.hold(expr.take(), out);
-        }
-    }
-    let mut out = Vec::new();
-    for mut stmt in block.iter().cloned() {
-        let has_call = stmt.any(&mut |stmt| matches!(stmt, Stmt::Call(_)));
-        let stored = Scalars::of_block(std::slice::from_ref(&stmt)).stored;
-        let is_named = matches!(stmt, Stmt::Let(..)) && !stmt_is_tied(cx, &stmt, tied);
-        stmt.parts_mut(&mut |part| match part {
-            _ if has_call || is_named => {}
-            PartMut::Expr(expr) => name(cx, expr, tied, &mut out),
-            PartMut::Place(place) => place.operands_mut(&mut |operand| name(cx, operand, tied, &mut out)),
-            // A private scalar can be read whether or not the branch is taken.
-            PartMut::Block(_) => part.rewrite_exprs(&mut |expr| {
-                if matches!(expr, Expr::Load(place) if own.private.contains(place) && !stored.contains(place)) {
-                    name(cx, expr, tied, &mut out);
-                }
-            }),
-            PartMut::Defines(_) => {}
-        });
-        out.push(stmt);
-    }
-    out
-}
-
-fn stmt_is_tied(cx: &Context, stmt: &Stmt, tied: &[Touch]) -> bool {
-    let mut found = false;
-    crate::rules::accessed_places(stmt, &mut |place| {
-        found |= tied.iter().any(|it| it.meets(Touch::of(place), &cx.body))
-    });
-    found
 }
