@@ -5,13 +5,13 @@ use ir::{Body, Expr, Loop, Place, Stmt, Ty, walk_block};
 
 use crate::varying::Varying;
 
-/// Whether an iteration comes back to an array that it has stored to, and does not simply walk along it.
+/// Whether an iteration comes back to an array that it has stored to, and does not simply walk along it or stay put.
 pub fn may_be_reordered(body: &Body, counted: &Loop) -> bool {
     let mut varying = Varying::in_loop(counted.index);
     let (mut stored, mut found) = (Vec::<(&Place, bool)>::new(), false);
     walk_block(&counted.body, &mut |stmt| {
         let mut note = |place: &Place| {
-            let is_dense = is_dense(&varying, place);
+            let is_dense = is_dense(&varying, place) || varying.is_fixed(place);
             found |= stored.iter().any(|&(earlier, dense)| !(dense && is_dense) && body.may_overlap(earlier, place));
         };
         stmt.walk_exprs(&mut |expr| {
