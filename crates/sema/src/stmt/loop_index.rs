@@ -19,7 +19,9 @@ pub struct LoopIndices {
 
 impl Checker<'_> {
     pub fn note_call_in_loops(&mut self, callee: ProcedureId, span: Span) {
-        if let ProcedureKind::Internal(_) = self.program.procedures[callee].kind {
+        // A procedure that calls itself has new local variables.
+        let is_recursion = self.scopes[self.unit_scope()].entries.contains(&callee);
+        if let (ProcedureKind::Internal(_), false) = (&self.program.procedures[callee].kind, is_recursion) {
             let LoopIndices { running, calls, .. } = &mut self.loop_indices;
             calls.extend(running.iter().map(|&index| (callee, index, span)));
         }
