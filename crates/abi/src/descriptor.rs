@@ -16,6 +16,8 @@ pub struct Descriptor {
     pub base: *mut u8,
     /// Bytes in one element.
     pub element_size: usize,
+    /// [`VERSION`]. Code that describes its variables to a debugger has the identity of the dynamic type here, for a
+    /// polymorphic object, which C never sees.
     pub version: i32,
     pub rank: i8,
     pub attribute: i8,

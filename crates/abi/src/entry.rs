@@ -78,6 +78,10 @@ entries! {
     PAUSE_TEXT = Anything pause_text(text: Ptr, length: I64);
     /// Reports an error and exits with status 2. Each `{}` in the message stands for the next value.
     FATAL = NoReturn fatal(file: Ptr, line: I32, message: Ptr, first: I64, second: I64, third: I64);
+    /// As [`FATAL`], for a subscript of the dimension that `subject` names.
+    BAD_SUBSCRIPT = NoReturn bad_subscript(file: Ptr, line: I32, subject: Ptr, index: I64, lower: I64, extent: I64);
+    /// Prints a warning, and returns.
+    WARN = Arguments warn(file: Ptr, line: I32, message: Ptr);
     /// Reports a failed allocation and exits with status 1.
     OUT_OF_MEMORY = NoReturn out_of_memory(file: Ptr, line: I32, bytes: I64);
 

@@ -8,3 +8,4 @@ pub mod library;
 pub mod openmp;
 pub mod options;
 pub mod type_table;
+pub mod unset;

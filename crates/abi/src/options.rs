@@ -40,6 +40,8 @@ pub struct Options {
     pub pedantic: bool,
     /// `-fdec` or `-fdec-format-defaults`
     pub dec: bool,
+    /// `-fcheck=bounds`
+    pub checks_bounds: bool,
     /// `-ffpe-trap`, as [`exception`] bits.
     pub fpe_trap: u8,
     /// `-ffpe-summary`, as [`exception`] bits.
@@ -61,6 +63,7 @@ impl Options {
         standard: Options::EXTENDED,
         pedantic: false,
         dec: false,
+        checks_bounds: false,
         fpe_trap: 0,
         fpe_summary: exception::ALL & !exception::INEXACT,
         max_subrecord_length: 2_147_483_639,
@@ -73,6 +76,7 @@ impl Options {
             | (self.legacy as i64) << 4
             | (self.pedantic as i64) << 5
             | (self.dec as i64) << 6
+            | (self.checks_bounds as i64) << 7
             | ((self.standard - FIRST_YEAR) as i64) << 8
             | (self.fpe_trap as i64) << 16
             | (self.fpe_summary as i64) << 24
@@ -88,6 +92,7 @@ impl Options {
             standard: FIRST_YEAR + (word >> 8) as u8 as u16,
             pedantic: word & 1 << 5 != 0,
             dec: word & 1 << 6 != 0,
+            checks_bounds: word & 1 << 7 != 0,
             fpe_trap: (word >> 16) as u8,
             fpe_summary: (word >> 24) as u8,
             max_subrecord_length: (word >> 32) as u32,

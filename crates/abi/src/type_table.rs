@@ -13,6 +13,9 @@ pub struct TypeTable {
     pub parent: *const TypeTable,
     /// As in a descriptor.
     pub type_code: i64,
+    /// A hash of the type's name, which a debugger tells it by. It is positive, fits in 32 bits, and is not
+    /// [`VERSION`](crate::descriptor::VERSION).
+    pub identity: i64,
     /// Gives one element its default value.
     pub initialize: Option<unsafe extern "C" fn(*mut u8)>,
     /// Completes a bytewise copy of one element, by giving it allocations of its own.
@@ -26,6 +29,7 @@ pub struct TypeTable {
 pub const SIZE: u64 = offset_of!(TypeTable, size) as u64;
 pub const PARENT: u64 = offset_of!(TypeTable, parent) as u64;
 pub const TYPE_CODE: u64 = offset_of!(TypeTable, type_code) as u64;
+pub const IDENTITY: u64 = offset_of!(TypeTable, identity) as u64;
 pub const INITIALIZE: u64 = offset_of!(TypeTable, initialize) as u64;
 pub const CLONE: u64 = offset_of!(TypeTable, clone) as u64;
 pub const RELEASE: u64 = offset_of!(TypeTable, release) as u64;

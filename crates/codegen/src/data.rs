@@ -71,7 +71,10 @@ pub fn write(unit: &mut Unit, id: GlobalId, text: &mut Vec<u8>) {
         text.append(&mut fields.values);
         text.extend(b"}>");
     }
-    text.extend(format!("{}, align {}\n", if comdat.is_empty() { "" } else { ", comdat" }, alignment.max(&1)).bytes());
+    let debug = unit.debug.as_ref().map_or("", |debug| debug.attachment(id));
+    text.extend(
+        format!("{}, align {}{debug}\n", if comdat.is_empty() { "" } else { ", comdat" }, alignment.max(&1)).bytes(),
+    );
 }
 
 fn fields(unit: &mut Unit, global: &Global) -> Fields {

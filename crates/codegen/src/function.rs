@@ -171,9 +171,7 @@ impl<'a, 'unit> Writer<'a, 'unit> {
         for variable in &self.body.debug_variables {
             let slot = self.slot(variable.slot);
             let (Some(debug), Some(subprogram)) = (&mut self.unit.debug, self.subprogram) else { return };
-            let node = debug.variable(variable, subprogram, &mut self.unit.metadata);
-            let location = debug.location(self.body.span, subprogram, &mut self.unit.metadata);
-            append!(self.text, "#dbg_declare(ptr {slot}, !{node}, !DIExpression(DW_OP_deref), !{location})\n");
+            self.text += &debug.declare(variable, slot, subprogram, &mut self.unit.metadata);
         }
     }
 

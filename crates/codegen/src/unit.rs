@@ -55,7 +55,7 @@ impl Metadata {
 
 pub fn write(module: &Module, share: &Share, sources: &SourceMap, options: &Options, processor: &Processor) -> Vec<u8> {
     let mut metadata = Metadata::default();
-    let debug = options.line_tables.then(|| DebugInfo::new(module, sources, options, &mut metadata));
+    let debug = options.line_tables.then(|| DebugInfo::new(module, share, sources, options, &mut metadata));
     let (declarations, kept, pending, seen_functions, seen_globals) = Default::default();
     let mut unit = Unit {
         module,
@@ -93,6 +93,7 @@ impl<'a> Unit<'a> {
     }
 
     fn request_exports(&mut self) {
+        self.constructor().into_iter().for_each(|id| _ = self.function(id));
         for (id, function) in &self.module.functions {
             if function.linkage == Linkage::Exported && self.defines_function(id) {
                 self.function(id);
@@ -103,6 +104,10 @@ impl<'a> Unit<'a> {
                 self.global(id);
             }
         }
+    }
+
+    fn constructor(&self) -> Option<FunctionId> {
+        self.module.constructor.filter(|&id| self.defines_function(id))
     }
 
     pub fn defines_function(&self, id: FunctionId) -> bool {
@@ -174,6 +179,11 @@ impl<'a> Unit<'a> {
                 Some(declaration) => append!(text, "declare {declaration}\n"),
                 None => append!(text, "declare void {}()\n", Operand::Symbol(name)),
             }
+        }
+        if let Some(id) = self.constructor() {
+            // The earliest priority that is not the system's.
+            let entry = format!("{{i32, ptr, ptr}} {{i32 101, ptr {}, ptr null}}", self.function(id));
+            append!(text, "@llvm.global_ctors = appending global [1 x {{i32, ptr, ptr}}] [{entry}]\n");
         }
         if !self.kept.is_empty() {
             let (count, list) = (self.kept.len(), self.kept.join(", ptr @"));

@@ -98,6 +98,8 @@ pub enum Ieee {
     Max, Min, MaxMag, MinMag, MaxNum, MinNum, MaxNumMag, MinNumMag,
     /// A comparison that raises IEEE_INVALID for any NaN.
     Signaling(crate::Relation),
+    /// One that raises nothing for a quiet NaN.
+    Quiet(crate::Relation),
 }
 
 /// `AtomicUpdate` takes ATOM, VALUE, OLD, STAT, where VALUE has the atom's kind and OLD is absent unless it fetches.

@@ -208,6 +208,13 @@ impl Place {
         Place { object, base, indices: Vec::new(), offset: Expr::ZERO, ty, content }
     }
 
+    /// Whether the first bytes of the number here, up to eight, all have this value. They need not have been set.
+    pub fn starts_with(&self, byte: u8) -> Expr {
+        let ty = Ty::Int(self.ty.scalar_size().min(8) as u8);
+        let word = Place { ty, content: Content::Volatile, ..self.clone() };
+        word.load().equals(wrapped(i128::from_le_bytes([byte; 16]), ty))
+    }
+
     pub fn load(self) -> Expr {
         Expr::Load(Box::new(self))
     }

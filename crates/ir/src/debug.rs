@@ -2,15 +2,29 @@
 
 use source::Span;
 
-use crate::{DebugTypeId, SlotId};
+use crate::{DebugTypeId, GlobalId, SlotId};
 
 #[derive(Clone, Debug)]
 pub struct DebugVariable {
     pub name: String,
     pub span: Span,
+    /// The statements of the construct that it belongs to, if it does not belong to the whole procedure.
+    pub within: Option<Span>,
+    /// Of a dummy argument, counted from 1.
+    pub position: Option<usize>,
     pub ty: DebugTypeId,
     /// Holds the address of the variable, or of its descriptor.
     pub slot: SlotId,
+}
+
+/// A variable of a module that this file defines.
+#[derive(Clone, Debug)]
+pub struct DebugGlobal {
+    pub module: String,
+    pub name: String,
+    pub span: Span,
+    pub ty: DebugTypeId,
+    pub global: GlobalId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,13 +53,24 @@ pub enum DebugType {
         element: DebugTypeId,
         bounds: Vec<(i64, i64)>,
     },
-    /// Reached through a descriptor.
+    /// An array that is reached through a descriptor, which alone may have the rank.
     Described {
         element: DebugTypeId,
-        rank: usize,
+        rank: Option<usize>,
         is_pointer: bool,
     },
     Pointer(DebugTypeId),
+    /// As a pointer, but shown as what it leads to.
+    Reference(DebugTypeId),
+    /// Reached through the descriptor of a polymorphic object.
+    Polymorphic {
+        name: String,
+        rank: usize,
+        /// What the descriptor leads to, for each identity of a dynamic type that is known here.
+        known: Vec<(i32, DebugTypeId)>,
+        /// The same, as of the declared type.
+        declared: Option<DebugTypeId>,
+    },
     /// Each member has a name and an offset.
     Structure {
         name: String,

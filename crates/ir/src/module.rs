@@ -12,6 +12,9 @@ pub struct Module {
     pub globals: PrimaryMap<GlobalId, Global>,
     pub records: PrimaryMap<RecordId, Record>,
     pub debug_types: PrimaryMap<DebugTypeId, DebugType>,
+    /// Runs once, when the program or library is loaded.
+    pub constructor: Option<FunctionId>,
+    pub debug_globals: Vec<DebugGlobal>,
     /// Set if loops may be given to threads.
     pub team: Option<Team>,
 }

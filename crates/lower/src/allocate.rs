@@ -73,7 +73,10 @@ impl<'a> Lowerer<'a> {
     pub fn allocate(&mut self, allocate: &'a Allocate) {
         let model = match &allocate.model {
             Model::Source(expr) | Model::Mold(expr) => {
-                let array = self.array(expr);
+                let array = match allocate.model {
+                    Model::Mold(_) => self.tolerating_unset(|this| this.array(expr)),
+                    _ => self.array(expr),
+                };
                 let lowers = self.bounds_to_take(expr, &array);
                 let is_reused = allocate.allocations.len() > 1 && matches!(allocate.model, Model::Source(_));
                 Some((if is_reused { self.shared(array, Purpose::Argument) } else { array }, lowers))
@@ -185,6 +188,7 @@ impl<'a> Lowerer<'a> {
             return self.initialize_from(view, source);
         }
         self.initialize(view);
+        self.unset_allocation(holder.object, view);
         match (model, array) {
             (Model::Type(spec), _) => self.set_declared_parameters(view, &spec.lengths),
             (_, Some(mold))

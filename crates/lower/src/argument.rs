@@ -23,6 +23,10 @@ pub struct Actual<'a> {
     pub element: Option<Element>,
     /// Copies back what the callee changed.
     pub afterwards: Option<Afterwards<'a>>,
+    /// Under `-fcheck=undefined`, storage that the callee may set, and whether it may go on past its end.
+    pub written: Option<(View<'a>, bool)>,
+    /// Whether a contiguous copy is passed.
+    pub is_copy: Expr,
     /// Its position among the call's arguments.
     pub index: usize,
 }
@@ -35,6 +39,8 @@ impl Actual<'_> {
             presence_flag: None,
             element: None,
             afterwards: None,
+            written: None,
+            is_copy: Expr::bool(false),
             index: 0,
         }
     }
@@ -158,7 +164,8 @@ impl<'a> Lowerer<'a> {
             _ => self.operand(expr),
         };
         let may_be_absent = dummy.is_none_or(|dummy| dummy.has(Attributes::OPTIONAL));
-        if !may_be_absent || dummy.is_none() {
+        // Only since Fortran 2008 is a pointer or allocatable that is not set an absent argument.
+        if !may_be_absent || dummy.is_none() || self.options.runtime.standard < 2008 && !self.is_optional_dummy(expr) {
             self.check_is_set(expr, &operand, "actual argument ");
         }
         let presence = may_be_absent.then(|| self.presence(expr, &operand)).flatten();
@@ -214,8 +221,17 @@ impl<'a> Lowerer<'a> {
         };
         let length = expr.ty.is_character().then(|| view.length());
         let copies_out = needs_contiguous && is_written && is_variable && !view.is_contiguous;
+        let is_element = matches!(expr.kind, ExprKind::Part(..)) && expr.rank() == 0;
+        let starts_sequence = is_element && dummy.is_none_or(|dummy| dummy.rank() > 0);
+        let written =
+            (self.options.checks.undefined && is_written && is_variable).then(|| (view.clone(), starts_sequence));
+        let is_copy = if self.options.checks.temporaries && passed.place != view.place {
+            self.hold(view.address().differs(passed.address()))
+        } else {
+            Expr::bool(false)
+        };
         let afterwards = copies_out.then(|| Box::new(move |this: &mut Self| this.unpack(&view, &passed)) as Afterwards);
-        Actual { argument, length, element: Some(element), afterwards, ..Actual::new(Expr::NULL) }
+        Actual { argument, length, element: Some(element), afterwards, written, is_copy, ..Actual::new(Expr::NULL) }
     }
 
     /// Without an interface, a callee may keep the address of any variable, as nonblocking MPI calls do.

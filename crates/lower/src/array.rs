@@ -167,12 +167,17 @@ impl<'a> Lowerer<'a> {
     fn elemental(&mut self, expr: &'a hir::Expr) -> Array<'a> {
         let mut operands = Vec::new();
         expr.for_each_operand(&mut |operand| operands.push(operand));
+        let may_ignore_operands = self.options.checks.undefined
+            && matches!(expr.kind, ExprKind::Call(_) | ExprKind::Intrinsic(Intrinsic::Numeric(hir::Numeric::Merge), _));
         let is_impure = matches!(&expr.kind, ExprKind::Call(call) if !self.program.procedures[call.interface].is_pure);
         let (operands, shape) =
             self.elemental_operands(operands, matches!(expr.kind, ExprKind::Call(_)), |this, operand| {
                 match operand.base_variable() {
                     // The function may change it.
                     Some(_) if is_impure && operand.ty != Type::Procedure => this.view(operand).into(),
+                    Some(_) if operand.rank() == 0 && may_ignore_operands => {
+                        this.tolerating_unset(|this| this.array(operand))
+                    }
                     // Under a mask that selects nothing, it must not trap.
                     _ if this.function.is_under_where && operand.rank() == 0 && may_trap(operand) => {
                         this.lazy_array(operand)
@@ -227,6 +232,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn scalar_at(&mut self, array: &Array<'a>, indices: &[Expr]) -> Expr {
         let element = self.at(array, indices);
+        self.check_read_of(&element);
         self.scalar_of(element)
     }
 
@@ -257,7 +263,13 @@ impl<'a> Lowerer<'a> {
         if let Source::Defined(id, object) = array.source {
             return (id, object);
         }
-        let rule = self.rule(&array.shape, |this, indices| vec![this.scalar_at(array, indices)]);
+        let element = |this: &mut Self, indices: &[Expr]| match array.source {
+            Source::Stored(_) if purpose == Purpose::Argument => {
+                this.tolerating_unset(|this| this.scalar_at(array, indices))
+            }
+            _ => this.scalar_at(array, indices),
+        };
+        let rule = self.rule(&array.shape, |this, indices| vec![element(this, indices)]);
         self.define_array(DefinitionKind::Rule { rule, logical_kind: logical_kind(array.ty()) }, purpose)
     }
 

@@ -65,6 +65,13 @@ impl<'a> Lowerer<'a> {
 
     pub fn assign(&mut self, target: &'a hir::Expr, value: &'a hir::Expr) {
         if self.is_reallocated(target, value) {
+            if self.options.checks.undefined
+                && value.ty.is_character()
+                && value.base_variable().is_some()
+                && !self.is_impure(value)
+            {
+                self.read_view(value);
+            }
             let holder = self.holder(target);
             return self.assign_allocatable(&holder, value);
         }
@@ -89,7 +96,7 @@ impl<'a> Lowerer<'a> {
             let place = self.view_of(operand, target.ty).place;
             return self.store(place, self.regrouped(target, value));
         }
-        let (value, target) = (self.data_view(value), self.data_view(target));
+        let (value, target) = (self.read_view(value), self.data_view(target));
         self.assign_element(&target, value);
     }
 

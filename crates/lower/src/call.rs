@@ -110,6 +110,7 @@ impl<'a> Lowerer<'a> {
             let mut actual = self.actual(procedure, dummy.map(|id| &self.program.variables[id].object), argument);
             given.extend(dummy.filter(|_| procedure.result.is_some()).map(|id| (id, actual.incoming())));
             actual.index = index;
+            self.check_actual(procedure, dummy, argument, &actual);
             actuals.push(actual);
         }
         let callee = self.callee(call, &actuals);
@@ -130,7 +131,13 @@ impl<'a> Lowerer<'a> {
         arguments.extend(self.chain_argument(call.interface).filter(|_| call.callee == Callee::Direct));
         let reach = if procedure.is_pure && !is_gfortrans { Reach::ReadsAll } else { Reach::Anything };
         let ty = if alternates.is_empty() { returning.ty() } else { Some(INT) };
-        let value = self.emit_call(callee, arguments, ty, reach);
+        let value = self.emit_call(callee.clone(), arguments, ty, reach);
+        for actual in &actuals {
+            if let Some((view, starts_sequence)) = &actual.written {
+                let is_present = actual.argument.value.clone().differs(Expr::NULL);
+                self.when(is_present, |this| this.note_passed(&callee, view, *starts_sequence));
+            }
+        }
         actuals
             .into_iter()
             .chain(described)

@@ -6,6 +6,7 @@ use hir::{Attributes, ExprKind, Type};
 use ir::{Content, Expr, Linkage, Place, Relation, Ty};
 
 use crate::Lowerer;
+use crate::argument::Actual;
 use crate::descriptor::Holder;
 use crate::emit::any;
 use crate::view::{Dimension, Operand, View};
@@ -44,17 +45,26 @@ impl<'a> Lowerer<'a> {
             return;
         }
         let (lower, extent) = (self.hold(dimension.lower.clone()), self.hold(dimension.extent.clone()));
-        let subject =
-            format!("Index '{{}}' of dimension {} of array '{}'", number + 1, self.object_name(view.place.object));
+        let subject = format!("dimension {} of array '{}'", number + 1, self.object_name(view.place.object));
         let is_outside = if extent == Expr::index(-1) {
             index.clone().less(lower.clone())
         } else {
             !(index.clone() - lower.clone()).compare(Relation::UnsignedLess, extent.clone())
         };
-        self.when(is_used.and(is_outside), |this| {
-            let values = [index.clone(), lower.clone()];
-            this.fatal_if(index.clone().less(lower.clone()), &format!("{subject} below lower bound of {{}}"), &values);
-            this.fatal(&format!("{subject} above upper bound of {{}}"), &[index.clone(), lower + extent - Expr::ONE]);
+        self.rarely(is_used.and(is_outside), |this| {
+            let ([file, line], subject) = (this.location(), this.c_string(&subject));
+            this.runtime(abi::entry::BAD_SUBSCRIPT, [file, line, subject, index.clone(), lower, extent]);
+        });
+    }
+
+    /// A branch that the optimiser may assume is not taken, in a copy of the code around it.
+    fn rarely(&mut self, condition: Expr, report: impl FnOnce(&mut Self)) {
+        let is_constant = condition.as_int().is_some();
+        self.when(condition, |this| {
+            if !is_constant {
+                this.emit(ir::Stmt::Unlikely);
+            }
+            report(this);
         });
     }
 
@@ -72,8 +82,56 @@ impl<'a> Lowerer<'a> {
         });
     }
 
-    /// `array`, which has `shape`, must conform with `wanted`. Two arrays with no elements always do.
+    /// `array`, which has `shape`, must conform with `wanted`.
     pub fn check_shape(&mut self, array: &hir::Expr, shape: &[Expr], wanted: &[Expr]) {
+        self.check_extents(array, shape, wanted, |number, name| {
+            format!("Array bound mismatch for dimension {number} of array '{name}' ({{}}/{{}})")
+        });
+    }
+
+    /// As [`Self::check_shape`], for what has a `role` such as "FIELD of UNPACK".
+    pub fn check_role_shape(&mut self, role: &str, array: &hir::Expr, shape: &[Expr], wanted: &[Expr]) {
+        self.check_extents(array, shape, wanted, |number, name| {
+            format!(
+                "Incorrect extent in {role} intrinsic in dimension {number}: is {{}}, should be {{}} (array '{name}')"
+            )
+        });
+    }
+
+    /// The left side of an assignment of `value`, which has the shape `wanted`.
+    pub fn check_target_shape(
+        &mut self,
+        target: &hir::Expr,
+        shape: &[Expr],
+        value: Option<&hir::Expr>,
+        wanted: &[Expr],
+    ) {
+        use hir::ArrayFunction::{Cshift, Eoshift, Pack, Spread, Unpack};
+        use hir::Intrinsic::{Array, Reduce};
+        let function =
+            match value.map(|value| &value.kind) {
+                Some(ExprKind::Intrinsic(Array(Pack), _)) => {
+                    return self.check_extents(target, wanted, shape, |_, name| {
+                format!("Incorrect extent in return value of PACK intrinsic; is {{}}, should be {{}} (array '{name}')")
+            });
+                }
+                Some(ExprKind::Intrinsic(Array(function @ (Cshift | Eoshift | Spread | Unpack)), _)) => {
+                    format!("{function:?}")
+                }
+                Some(ExprKind::Intrinsic(Reduce(reduction), _)) => format!("{reduction:?}"),
+                _ => return self.check_shape(target, shape, wanted),
+            };
+        self.check_role_shape(&format!("return value of {}", function.to_uppercase()), target, shape, wanted);
+    }
+
+    /// Two arrays with no elements always conform. `message` is given the number of a dimension, and the array's name.
+    fn check_extents(
+        &mut self,
+        array: &hir::Expr,
+        shape: &[Expr],
+        wanted: &[Expr],
+        message: impl Fn(usize, &str) -> String,
+    ) {
         if !self.options.checks.bounds || shape == wanted {
             return;
         }
@@ -82,9 +140,8 @@ impl<'a> Lowerer<'a> {
         for (number, (extent, wanted)) in
             (1..).zip(shape.iter().zip(wanted)).filter(|(_, (extent, wanted))| extent != wanted)
         {
-            let message = format!("Array bound mismatch for dimension {number} of array '{name}' ({{}}/{{}})");
-            self.when(extent.clone().differs(wanted.clone()), |this| {
-                this.fatal_if(has_elements.clone(), &message, &[extent.clone(), wanted.clone()]);
+            self.rarely(extent.clone().differs(wanted.clone()), |this| {
+                this.fatal_if(has_elements.clone(), &message(number, &name), &[extent.clone(), wanted.clone()]);
             });
         }
     }
@@ -114,6 +171,65 @@ impl<'a> Lowerer<'a> {
         let message = format!("Actual string length {fault} the declared one for dummy argument '{name}' ({{}}/{{}})");
         self.when(binding.presence.clone().unwrap_or(Expr::bool(true)), |this| {
             this.check_bound(passed, relation, declared, &message)
+        });
+    }
+
+    /// The length parameters that a scalar dummy was passed, against those that it declares.
+    pub fn check_dummy_parameters(&mut self, id: hir::VariableId) {
+        let hir::Variable { name, object, .. } = &self.program.variables[id];
+        let (Some(ty), true) = (object.ty.derived(), self.options.checks.bounds && object.rank() == 0) else { return };
+        let binding = self.function.bindings[&id].clone();
+        let Operand::View(view) = binding.operand else { return };
+        self.when(binding.presence.unwrap_or(Expr::bool(true)), |this| {
+        let parameters = this.program.types[ty].length_parameters.iter().zip(this.parameters_of(&view));
+        for ((parameter, passed), declared) in parameters.zip(&object.lengths) {
+            if let hir::Length::Specified(declared) = declared {
+                let message = format!("The value of the PDT LEN parameter '{parameter}' does not match the declared one for dummy argument '{name}' ({{}}/{{}})");
+                let declared = this.held_index(declared);
+                this.check_bound(passed, Relation::Equal, declared, &message);
+            }
+        }
+    });
+    }
+
+    /// What only the caller knows of an argument: that it is a copy, and the length of one with a descriptor.
+    pub fn check_actual(
+        &mut self,
+        callee: &hir::Procedure,
+        dummy: Option<hir::VariableId>,
+        argument: &hir::Argument,
+        actual: &Actual<'a>,
+    ) {
+        let dummy = dummy.map(|id| &self.program.variables[id]);
+        self.when(actual.is_copy.clone(), |this| {
+            let name = dummy.map_or((actual.index + 1).to_string(), |dummy| format!("'{}'", dummy.name));
+            this.warn_once(&format!(
+                "An array temporary was created for argument {name} of procedure '{}'",
+                callee.name
+            ));
+        });
+        let (Some(hir::Variable { name, object, .. }), true) = (dummy, self.options.checks.bounds) else { return };
+        if let (hir::ArraySpec::AssumedShape(_) | hir::ArraySpec::Deferred(_), hir::Argument::Expr(expr)) =
+            (&object.shape, argument)
+            && let (Some(declared), Some(element)) = (object.constant_length(), &actual.element)
+            && expr.kind != ExprKind::Null
+        {
+            let message =
+                format!("Actual string length does not match the declared one for dummy argument '{name}' ({{}}/{{}})");
+            self.when(actual.argument.value.clone().differs(Expr::NULL), |this| {
+                this.check_bound(element.length(), Relation::Equal, Expr::index(declared), &message)
+            });
+        }
+    }
+
+    /// Warns the first time that the program comes here.
+    pub fn warn_once(&mut self, message: &str) {
+        let flag = self.global("warned", Linkage::Private, 1, 1).0;
+        let flag = Place { ty: Ty::Bool, content: Content::Volatile, ..self.static_place(flag) };
+        self.when(!flag.clone().load(), |this| {
+            this.store(flag, Expr::bool(true));
+            let ([file, line], message) = (this.location(), this.c_string(message));
+            this.runtime(abi::entry::WARN, [file, line, message]);
         });
     }
 
@@ -165,7 +281,8 @@ impl<'a> Lowerer<'a> {
     pub fn check_loop_variable(&mut self, control: &hir::Control, place: &Place, value: Expr) {
         if self.options.checks.loops {
             let name = &self.program.variables[control.variable].name;
-            let message = format!("Loop variable has been modified: '{name}' was {{}}, and is {{}}");
+            let values = if let Ty::Int(_) = place.ty { " was {}, and is {}" } else { "" };
+            let message = format!("Loop variable has been modified: '{name}'{values}");
             self.fatal_if(place.clone().load().differs(value.clone()), &message, &[value, place.clone().load()]);
         }
     }
@@ -187,16 +304,38 @@ impl<'a> Lowerer<'a> {
         self.defer(move |this| this.store(flag.clone(), Expr::bool(false)));
     }
 
-    /// An argument that counts bits, which has to be from `least` to `greatest`.
-    pub fn check_bit_count(&mut self, name: &str, value: &Expr, least: i64, greatest: i64) {
+    /// An argument of the intrinsic `function` that counts bits, which has to be from `least` to `greatest`.
+    pub fn check_bit_count(
+        &mut self,
+        function: impl std::fmt::Debug,
+        name: &str,
+        value: &Expr,
+        [least, greatest]: [i64; 2],
+    ) {
         if self.options.checks.bits {
             let value = self.hold(self.convert(ir::INDEX, value.clone()));
             let is_outside = value.clone().less(Expr::index(least)).or(Expr::index(greatest).less(value.clone()));
-            self.fatal_if(
-                is_outside,
-                &format!("{name} argument ({{}}) out of range {least}:{greatest} in a bit intrinsic"),
-                &[value],
-            );
+            let function = format!("{function:?}").to_uppercase();
+            let message = format!("{name} argument ({{}}) out of range {least}:{greatest} in intrinsic {function}");
+            self.fatal_if(is_outside, &message, &[value]);
+        }
+    }
+
+    /// `length` bits from the position with this `name`, which have to lie in an integer of `width` bits.
+    pub fn check_bit_field(
+        &mut self,
+        function: impl std::fmt::Debug,
+        name: &str,
+        [position, length]: [&Expr; 2],
+        width: i64,
+    ) {
+        if self.options.checks.bits {
+            self.check_bit_count(&function, name, position, [0, width]);
+            self.check_bit_count(&function, "LEN", length, [0, width]);
+            let [position, length] = [position, length].map(|value| self.convert(ir::INDEX, value.clone()));
+            let function = format!("{function:?}").to_uppercase();
+            let message = format!("{name}({{}})+LEN({{}})>BIT_SIZE({width}) in intrinsic {function}");
+            self.fatal_if(Expr::index(width).less(position.clone() + length.clone()), &message, &[position, length]);
         }
     }
 

@@ -14,7 +14,7 @@ impl<'a> Lowerer<'a> {
         let is_recursive =
             self.function.exit.as_ref().is_some_and(|exit| exit.is_recursive) || self.function.openmp.is_outlined;
         locals.iter().for_each(|&local| self.create_local(local, is_recursive));
-        self.describe_for_debugger(locals.iter().copied());
+        self.describe_construct(locals.iter().copied(), block);
         self.enclose(block);
         self.block(block);
     }
@@ -34,7 +34,10 @@ impl<'a> Lowerer<'a> {
         let bindings: Vec<_> = names.iter().map(|(name, selector)| (*name, self.selector(selector))).collect();
         self.function.selectors.extend(names.iter().map(|(name, selector)| (*name, selector)));
         self.enclose(block);
-        self.with_bindings(bindings, |this| this.block(block));
+        self.with_bindings(bindings, |this| {
+            this.describe_construct(names.iter().map(|(name, _)| *name), block);
+            this.block(block);
+        });
     }
 
     /// Runs the block of the first arm whose guard holds. `bind` gives the associate name as that block sees it.
@@ -50,7 +53,10 @@ impl<'a> Lowerer<'a> {
             let condition = test(self, arm.guard);
             let then = self.nested(|this| {
                 let operand = bind(this, arm.guard);
-                this.with_bindings([(arm.variable, operand)], |this| this.block(&arm.block));
+                this.with_bindings([(arm.variable, operand)], |this| {
+                    this.describe_construct([arm.variable], &arm.block);
+                    this.block(&arm.block);
+                });
                 this.emit(Stmt::Goto(end));
             });
             self.emit(Stmt::If(condition, then, Vec::new()));

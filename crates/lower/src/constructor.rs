@@ -29,8 +29,13 @@ impl<'a> Lowerer<'a> {
         let ty = expr.ty.declared();
         let element = match (&constructor.length, expr.length) {
             (Some(length), _) => {
-                let length = self.index(length).max(Expr::ZERO);
-                Some(Element::string(ty, self.hold(length)))
+                let length = self.held_index(length);
+                if self.options.checks.bounds {
+                    self.when(length.clone().less(Expr::ZERO), |this| {
+                        this.warn_once("Negative character length treated as LEN = 0")
+                    });
+                }
+                Some(Element::string(ty, self.hold(length.max(Expr::ZERO))))
             }
             (None, Some(length)) if !self.options.checks.bounds || expr.shape[0] == Some(0) => {
                 Some(Element::string(ty, Expr::index(length)))

@@ -35,6 +35,10 @@ pub struct Data {
 }
 
 impl Data {
+    pub fn members_of(&self, block: BlockId) -> impl Iterator<Item = VariableId> {
+        self.members.get(&block).into_iter().flatten().map(|&(id, _)| id)
+    }
+
     pub fn new(program: &Program) -> Data {
         let mut data = Data::default();
         for (id, variable) in &program.variables {
@@ -61,7 +65,8 @@ impl<'a> Lowerer<'a> {
         for (id, variable) in &self.program.variables {
             if let Storage::Module { is_imported: false, .. } = variable.storage {
                 self.span = variable.span;
-                self.variable_global(id);
+                let global = self.variable_global(id);
+                self.describe_global(variable, global);
             }
         }
         for (id, block) in &self.program.blocks {

@@ -19,6 +19,8 @@ pub struct Types {
     pub records: FxHashMap<TypeId, ir::RecordId>,
     pub debug: FxHashMap<ir::DebugType, ir::DebugTypeId>,
     pub debug_structures: FxHashMap<TypeId, ir::DebugTypeId>,
+    /// By declared type, rank, and whether it is a pointer.
+    pub debug_classes: FxHashMap<(Type, usize, bool), ir::DebugTypeId>,
     pub tables: FxHashMap<Type, ir::GlobalId>,
     /// The default value of each type; `None` where it is all zero.
     pub defaults: FxHashMap<TypeId, Option<ir::GlobalId>>,

@@ -186,6 +186,10 @@ impl<'a> Lowerer<'a> {
             for (offset, value) in self.descriptor_fields(view, attribute, is_polymorphic) {
                 self.store(field_of(place, offset, self.type_of(&value)), value);
             }
+            if is_polymorphic && self.options.describes_variables && view.ty() != Type::Assumed {
+                let identity = self.dynamic_identity(&view.element);
+                self.store(field_of(place, field::VERSION_FIELD, crate::emit::INT), identity);
+            }
             return;
         };
         let rank = self.hold(self.stored_rank(source));
@@ -231,6 +235,12 @@ impl<'a> Lowerer<'a> {
 
     pub fn nullify(&mut self, holder: &Holder<'a>) {
         self.store(holder.base_field(), Expr::NULL);
+        if holder.object.ty.is_polymorphic() && self.options.describes_variables {
+            self.store(
+                field_of(&holder.place, field::VERSION_FIELD, crate::emit::INT),
+                Expr::index(field::VERSION.into()),
+            );
+        }
     }
 
     /// Gives a new holder its first state: unallocated, or disassociated.

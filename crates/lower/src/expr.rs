@@ -59,6 +59,7 @@ impl<'a> Lowerer<'a> {
         let operand = self.operand(expr);
         if expr.ty != Type::Procedure {
             self.check_use(expr, &operand);
+            self.check_read_of(&operand);
         }
         self.scalar_of(operand)
     }
@@ -194,7 +195,7 @@ impl<'a> Lowerer<'a> {
 
     fn binary(&mut self, operator: Operator, left: &'a hir::Expr, right: &'a hir::Expr) -> Expr {
         if let (Operator::Compare(which), true) = (operator, left.ty.is_character()) {
-            let (left, right) = (self.data_view(left), self.data_view(right));
+            let (left, right) = (self.read_view(left), self.read_view(right));
             return self.compare_strings(relation(which), &left, &right);
         }
         let x = self.scalar(left);
@@ -247,7 +248,8 @@ impl<'a> Lowerer<'a> {
             ExprKind::Part(..) | ExprKind::Call(_) => true,
             _ => false,
         };
-        !self.is_substituted(operand) && operand.any(is_risky) && (self.options.optimize || !self.is_impure(operand))
+        let may_fail = self.options.checks.undefined || !self.is_substituted(operand) && operand.any(is_risky);
+        may_fail && (self.options.optimize || !self.is_impure(operand))
     }
 
     pub fn is_impure(&self, expr: &hir::Expr) -> bool {

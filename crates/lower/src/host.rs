@@ -17,6 +17,8 @@ const WORD: u64 = 8;
 pub struct Hosts<'a> {
     captured: FxHashSet<VariableId>,
     main_variables: FxHashSet<VariableId>,
+    /// Of each host.
+    locals: FxHashMap<ProcedureId, Vec<VariableId>>,
     /// The host's variables that each internal procedure names.
     uses: FxHashMap<ProcedureId, Vec<VariableId>>,
     /// For each host that needs a frame.
@@ -39,7 +41,8 @@ struct Captured<'a> {
 }
 
 impl Hosts<'_> {
-    pub fn analyse(program: &Program) -> Self {
+    /// A debugger may be asked for any variable of a host, so for its sake internal procedures `capture_all`.
+    pub fn analyse(program: &Program, capture_all: bool) -> Self {
         let mut hosts = Hosts::default();
         let host_of = |procedure: ProcedureId| match program.procedures[procedure].kind {
             ProcedureKind::Internal(host) => Some(host),
@@ -49,6 +52,7 @@ impl Hosts<'_> {
             program.bodies.iter().filter_map(|body| host_of(body.entries[0].procedure)).collect();
         let mut owners = FxHashMap::default();
         for body in program.bodies.iter().filter(|body| parents.contains(&body.entries[0].procedure)) {
+            hosts.locals.insert(body.entries[0].procedure, body.locals.clone());
             owners.extend(body.locals.iter().map(|&local| (local, body.entries[0].procedure)));
         }
         let mut escaping = Vec::new();
@@ -63,6 +67,9 @@ impl Hosts<'_> {
             let mut names = Names { program, variables: FxHashSet::default(), procedures: &mut escaping };
             names.body(body);
             let Some(host) = host_of(procedure) else { continue };
+            if capture_all {
+                names.variables.extend(&hosts.locals[&host]);
+            }
             let mut used: Vec<_> = names.variables.into_iter().filter(|id| owners.get(id) == Some(&host)).collect();
             used.sort_unstable();
             hosts.captured.extend(&used);
@@ -79,6 +86,10 @@ impl Hosts<'_> {
             }
         }
         hosts
+    }
+
+    pub fn locals_of(&self, host: ProcedureId) -> &[VariableId] {
+        &self.locals[&host]
     }
 
     pub fn is_in_main_program(&self, variable: VariableId) -> bool {

@@ -42,6 +42,7 @@ mod reallocate;
 mod stmt;
 mod string;
 mod type_table;
+mod unset;
 mod unsigned;
 mod variable;
 mod view;
@@ -60,6 +61,7 @@ pub fn lower(program: &Program, sources: &SourceMap, options: &Options) -> Resul
         lowerer.define_exported_data();
         lowerer.define_exported_tables();
         lowerer.define_procedures();
+        lowerer.unset_static_variables();
         lowerer.define_team();
         if lowerer.errors.is_empty() { Ok(lowerer.module) } else { Err(lowerer.errors) }
     })
@@ -81,7 +83,7 @@ fn with_lowerer<T>(program: &Program, sources: &SourceMap, options: &Options, ru
         module: ir::Module::default(),
         data: data::Data::new(program),
         types: derived::Types::default(),
-        hosts: host::Hosts::analyse(program),
+        hosts: host::Hosts::analyse(program, options.describes_variables),
         errors: Vec::new(),
         span: Span::default(),
         function: Function::default(),
@@ -132,9 +134,11 @@ struct Function<'a> {
     own_parameters: Vec<ir::Expr>,
     /// The objects that were passed to a TARGET dummy.
     lent: Vec<ir::ObjectId>,
-    /// The names that the debugger has been told of.
-    debug_names: FxHashSet<String>,
+    /// Under `-fcheck=undefined`, the latest array variable with each name.
+    arrays_by_name: FxHashMap<&'a str, VariableId>,
     is_under_where: bool,
+    /// What is being evaluated may name variables that have no value.
+    tolerates_unset: bool,
     io: io::State,
     openmp: openmp::State,
 }

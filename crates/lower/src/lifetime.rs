@@ -176,6 +176,7 @@ impl<'a> Lowerer<'a> {
             view = self.pin(view);
             end_contents(self, &view);
         }
+        self.mark_set(&View { is_contiguous: true, ..view.clone() });
         self.free(&view.place);
         self.nullify(holder);
     }

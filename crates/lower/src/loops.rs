@@ -57,7 +57,7 @@ impl<'a> Lowerer<'a> {
                 self.until(is_done, |this| this.block(block));
             }
             Loop::Counted(control) if self.function.entered_loops.contains(&std::ptr::from_ref(block)) => {
-                self.stepped_loop(control, |this| this.block(block));
+                self.stepped_loop(control, true, |this| this.block(block));
             }
             Loop::Counted(control) => self.counted_loop(control, |this| this.block(block)),
             Loop::Concurrent(header) => {
@@ -145,7 +145,7 @@ impl<'a> Lowerer<'a> {
     pub fn counted_loop(&mut self, control: &'a Control, body: impl FnOnce(&mut Self)) {
         let object = &self.program.variables[control.variable].object;
         if !matches!(object.ty, Type::Integer(1..=8)) || object.has(hir::Attributes::VOLATILE) {
-            return self.stepped_loop(control, body);
+            return self.stepped_loop(control, false, body);
         }
         let [first, step, count] = self.scoped(|this| this.index_range(control));
         let place = self.counter_place(control);
@@ -169,7 +169,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Keeps all its state in memory, and adds the step each time round.
-    fn stepped_loop(&mut self, control: &'a Control, body: impl FnOnce(&mut Self)) {
+    fn stepped_loop(&mut self, control: &'a Control, is_entered: bool, body: impl FnOnce(&mut Self)) {
         let ty = register_ty(control.start.ty);
         let (first, last, step) = self.scoped(|this| {
             let (first, last) = (this.held(&control.start), this.held(&control.end));
@@ -182,8 +182,15 @@ impl<'a> Lowerer<'a> {
         self.store(place, first);
         let is_done = |_: &mut Self| remaining.clone().load().less(Expr::Int(1, Ty::Int(16)));
         self.until(is_done, |this| {
+            let before = this.options.checks.loops.then(|| {
+                let place = this.counter_place(control);
+                this.cell(place.load())
+            });
             body(this);
             let place = this.counter_place(control);
+            if let Some(before) = before.filter(|_| !is_entered) {
+                this.check_loop_variable(control, &place, before.load());
+            }
             let [value, step] = [place.clone(), step].map(|place| this.convert(wide, place.load()));
             this.store(place, value + step);
             this.advance(&remaining, Expr::Int(-1, Ty::Int(16)));

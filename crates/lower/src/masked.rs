@@ -118,6 +118,7 @@ impl<'a> Lowerer<'a> {
             let rule = this.rule(&array.shape, |this, indices| {
                 let mut element = this.at(&array, indices);
                 if is_by_value {
+                    this.check_read_of(&element);
                     element = Operand::Scalar(match element {
                         Operand::View(view) => view.place.load(),
                         element => {
@@ -217,6 +218,7 @@ impl<'a> Lowerer<'a> {
         };
         let is_allocatable = matches!(target, Target::Allocatable(_));
         let evaluate = |this: &mut Self| {
+            let expr = if let Value::Expr(expr) = value { Some(expr) } else { None };
             let (array, lowers) = match value {
                 Value::Array(array) => (array.clone(), vec![Expr::ONE; array.rank()]),
                 Value::Expr(expr) => {
@@ -228,7 +230,7 @@ impl<'a> Lowerer<'a> {
                 target_expr.filter(|target| this.options.checks.bounds && target.rank() > 0 && !this.is_impure(target))
             {
                 let shape = this.data_view(target).shape();
-                this.check_shape(target, &shape, &array.shape);
+                this.check_target_shape(target, &shape, expr, &array.shape);
             }
             (array.clone(), (array, lowers))
         };

@@ -61,6 +61,10 @@ pub struct Checks {
     pub recursion: bool,
     /// The positions and counts of the bit intrinsics.
     pub bits: bool,
+    /// Warns where an argument is copied to make it contiguous.
+    pub temporaries: bool,
+    /// Reads of what was never set.
+    pub undefined: bool,
 }
 
 /// `-finit-integer=` and its kin: values for the local variables that the program does not initialise.

@@ -120,6 +120,7 @@ impl<'a> Lowerer<'a> {
         let incoming = self.dummy_parameters(procedure);
         self.open_frame(body);
         self.check_recursion(body);
+        self.enter_checked(entry.procedure);
         if body.uses_ieee && procedure.kind != ProcedureKind::Main {
             let saved = self.slot(entry::FLOATING_STATUS_SIZE as u64, 8);
             self.runtime(entry::IEEE_ENTER, [saved.clone().address()]);
@@ -132,7 +133,7 @@ impl<'a> Lowerer<'a> {
         self.create_variables(body, procedure, incoming, buffer);
         self.fill_frame(body);
         if self.options.describes_variables {
-            self.describe_for_debugger(body.locals.iter().copied().chain(crate::host::named_in(self.program, body)));
+            self.describe_procedure(body, procedure);
         }
         self.function.entered_loops = crate::loops::entered_loops(&body.block);
         if let Some(label) = entry.label {
@@ -238,6 +239,7 @@ impl<'a> Lowerer<'a> {
         parameters.find(|parameter| value == parameter.value.into()).expect("it is a parameter").object = object;
         self.function.bindings.insert(id, binding);
         length.into_iter().for_each(|length| self.check_dummy_length(id, length));
+        self.check_dummy_parameters(id);
     }
 
     /// A dummy of another entry. It gets storage that is safe to read, since bounds may depend on it.
@@ -279,6 +281,9 @@ impl<'a> Lowerer<'a> {
         let operand = self.declared_at(id, place, buffer.as_ref().and_then(|buffer| buffer.length.clone()));
         if procedure.result == Some(id) {
             self.start_life(object, &operand);
+            if shared.is_none() {
+                self.unset_local(object, &operand);
+            }
         }
         self.function.bindings.insert(id, operand.into());
     }
@@ -290,13 +295,18 @@ impl<'a> Lowerer<'a> {
             fits_register(object.ty) && object.rank() == 0 && !object.has(Attributes::TARGET) && !object.is_indirect();
         if *storage == Storage::Local && is_plain && !self.hosts.is_captured(id) {
             self.create_local(id, false);
+        } else if *storage == Storage::Local {
+            self.unset_static(id);
         }
     }
 
     fn result_value(&mut self, result: VariableId, ty: Ty) -> Expr {
         match self.variable(result) {
             Operand::Holder(holder) => holder.base(),
-            Operand::View(view) if fits_register(view.ty()) => self.convert(ty, view.place.load()),
+            Operand::View(view) if fits_register(view.ty()) => {
+                self.check_read(&view);
+                self.convert(ty, view.place.load())
+            }
             Operand::View(view) => self.load_whole(*view, ty),
             Operand::Scalar(_) => unreachable!("a result has storage"),
         }

@@ -157,7 +157,7 @@ impl<'a> Lowerer<'a> {
 
     /// The index of the case that a string falls in, or -1.
     fn string_case(&mut self, selector: &'a hir::Expr, cases: &'a [Case]) -> Expr {
-        let string = self.view(selector);
+        let string = self.read_view(selector);
         let (chosen, found) = (self.cell(Expr::index(-1)), self.new_label());
         for (index, case) in (0..).zip(cases) {
             let matches = any(case.ranges.iter().map(|(low, high)| {

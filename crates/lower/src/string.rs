@@ -65,7 +65,7 @@ impl<'a> Lowerer<'a> {
                 ExprKind::Binary(Operator::Concatenate, left, right) if !self.is_substituted(expr) => {
                     pending.extend([&**right, left]);
                 }
-                _ => pieces.push(self.data_view(expr)),
+                _ => pieces.push(self.read_view(expr)),
             }
         }
         let mut size = Expr::ZERO;

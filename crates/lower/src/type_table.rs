@@ -1,5 +1,7 @@
 //! The tables that stand for dynamic types.
 
+use std::hash::BuildHasher;
+
 use abi::type_table as field;
 use hir::{Type, TypeLinkage, layout};
 use ir::{Content, Data, Expr, INDEX, Linkage, Origin, Piece, Place, Ty};
@@ -50,6 +52,7 @@ impl Lowerer<'_> {
         let mut words = vec![
             (field::SIZE, Expr::size(layout::element_size(self.program, ty, 1))),
             (field::TYPE_CODE, Expr::index(layout::type_code(self.program, ty).into())),
+            (field::IDENTITY, Expr::index(self.type_identity(ty).into())),
         ];
         if let Some(id) = ty.derived() {
             let (derived, traits) = (&self.program.types[id], self.traits(ty));
@@ -74,6 +77,20 @@ impl Lowerer<'_> {
         words.into_iter().map(|(offset, word)| Piece { offset, data: data(word) }).collect()
     }
 
+    pub fn type_identity(&self, ty: Type) -> i32 {
+        let hash = match ty.derived() {
+            Some(id) => rustc_hash::FxBuildHasher.hash_one(&self.program.types[id].link_name),
+            None => rustc_hash::FxBuildHasher.hash_one(ty),
+        };
+        ((hash >> 33) as i32).max(abi::descriptor::VERSION + 1)
+    }
+
+    /// The identity of the dynamic type of `element`.
+    pub fn dynamic_identity(&mut self, element: &Element) -> Expr {
+        let Some(table) = &element.table else { return Expr::index(self.type_identity(element.ty.declared()).into()) };
+        self.nullable_table_field(table, field::IDENTITY)
+    }
+
     pub fn dynamic_type(&mut self, element: &Element) -> Expr {
         match &element.table {
             Some(table) => table.clone(),
@@ -88,9 +105,13 @@ impl Lowerer<'_> {
         displaced(Place::new(object, table.clone(), ty, Content::Descriptor), Expr::size(offset)).load()
     }
 
-    /// The table may be null.
-    pub fn table_type_code(&mut self, table: &Expr) -> Expr {
+    /// An integer field of a table that may be null.
+    pub fn nullable_table_field(&mut self, table: &Expr, offset: u64) -> Expr {
         let table = table.clone().equals(Expr::NULL).select(self.absent(), table.clone());
-        self.table_field(&table, field::TYPE_CODE, INDEX)
+        self.table_field(&table, offset, INDEX)
+    }
+
+    pub fn table_type_code(&mut self, table: &Expr) -> Expr {
+        self.nullable_table_field(table, field::TYPE_CODE)
     }
 }

@@ -115,6 +115,9 @@ impl<'a> Lowerer<'a> {
             Origin::Local | Origin::Dummy if self.hosts.is_captured(id) => Origin::Captured,
             _ => origin,
         };
+        if self.options.checks.undefined && object.rank() > 0 {
+            self.function.arrays_by_name.insert(name, id);
+        }
         let object = self.function.body.objects.push(ir::Object { name: name.clone(), origin, is_target });
         Place::new(object, base, BYTE, if is_volatile { Content::Volatile } else { Content::Bytes })
     }
@@ -336,6 +339,9 @@ impl<'a> Lowerer<'a> {
             _ => return,
         };
         self.start_life(object, &operand);
+        if *storage == Storage::Local {
+            self.unset_local(object, &operand);
+        }
         self.function.bindings.insert(id, operand.clone().into());
         match operand {
             Operand::Holder(holder) if object.is_allocatable() => {

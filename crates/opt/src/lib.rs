@@ -8,6 +8,7 @@
 
 mod analysis;
 mod bufferize;
+mod checks;
 mod context;
 mod contiguity;
 mod contract;
@@ -16,6 +17,7 @@ mod fuse;
 mod in_place;
 mod inline;
 mod localize;
+mod marks;
 mod nests;
 mod packs;
 mod products;
@@ -26,6 +28,7 @@ mod schedule;
 mod shifts;
 mod simplify;
 mod speculate;
+mod split;
 mod structure;
 mod threads;
 mod unroll;
@@ -57,6 +60,10 @@ pub struct Options {
     pub has_openmp: bool,
     /// Every loop gets a remark, and not only those that a pass changes.
     pub explains: bool,
+    /// `-fcheck=bounds` or `-fcheck=pointer`
+    pub has_checks: bool,
+    /// `-fcheck=undefined`
+    pub keeps_marks: bool,
     /// Optional passes to leave out.
     pub disabled: Vec<String>,
     /// Passes after which each function is printed to standard error; `all` names every one.
@@ -102,6 +109,7 @@ const PASSES: &[Pass] = &[
     Pass::required("expand-reductions", reductions::run, Form::Arrays),
     Pass::required("schedule", schedule::run, Form::Arrays),
     Pass::from_level(1, "simplify", simplify::run),
+    Pass::from_level(2, "hoist-checks", checks::run),
     Pass::from_level(1, "unroll", unroll::run),
     Pass::from_level(2, "localize", localize::run),
     Pass::from_level(2, "speculate", speculate::run),
@@ -128,10 +136,11 @@ const LATE_PASSES: &[Pass] = &[
     Pass::from_level(2, "split-shifts", shifts::run),
     Pass::from_level(2, "version-strides", contiguity::run),
     Pass::required("bufferize", bufferize::run, Form::Loops), // The only maker of array temporaries.
+    Pass::required("keep-marks", marks::run, Form::Loops),
 ];
 
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    EARLY_PASSES.iter().chain(PASSES).chain(LATE_PASSES).map(|pass| pass.name)
+    EARLY_PASSES.iter().chain(PASSES).chain(LATE_PASSES).map(|pass| pass.name).chain([split::NAME])
 }
 
 pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
@@ -156,12 +165,24 @@ pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
         }
         functions.extend(module.functions.iter().skip(known).filter(|(_, it)| it.body.is_some()).map(|(id, _)| id));
     }
+    if !options.disabled.iter().any(|name| name == split::NAME) {
+        for function in split::run(module, options) {
+            check(
+                module.functions[function].body.as_ref().expect("it is a definition"),
+                options,
+                split::NAME,
+                Form::Loops,
+            );
+        }
+    }
     remark::tidy(remarks)
 }
 
 fn needs_work(body: &Body, options: &Options, has_team: bool) -> bool {
     let wants_every_loop = options.level >= 1 && has_team || options.level >= 2 && options.explains;
     ir::any_stmt(&body.block, &mut Stmt::is_array_form)
+        || options.keeps_marks
+        || options.level >= 2 && options.has_checks && rules::has_loop(&body.block)
         || options.level >= 2 && contiguity::has_unknown_strides(body)
         || options.level >= 2 && nests::has_work(body)
         || wants_every_loop && rules::has_loop(&body.block)

@@ -161,6 +161,9 @@ impl Invocation {
         (self.opt.has_openmp, self.opt.explains) = (self.syntax.openmp, self.reporting.explains);
         self.opt.fuses_products = self.opt.level >= 2 && self.codegen.contract && self.codegen.has_fused_multiply_add();
         self.lower.optimize = self.opt.level > 0;
+        self.opt.has_checks = self.lower.checks.bounds || self.lower.checks.pointers;
+        self.opt.keeps_marks = self.lower.checks.undefined;
+        self.lower.runtime.checks_bounds = self.lower.checks.bounds;
         self.lower.describes_variables = self.codegen.line_tables && self.opt.level == 0;
         self.codegen.traps = self.lower.runtime.fpe_trap != 0;
         self.opt.traps = self.codegen.traps;

@@ -35,7 +35,6 @@ end program
 
 #[test]
 fn gdb_steps_by_line_and_prints_variables() {
-    let folder = Folder::with(&[("demo.f90", PROGRAM)]);
     let shown = [
         ("row", "(2, 4, 6)"),
         ("row(11)", "4"),
@@ -50,13 +49,87 @@ fn gdb_steps_by_line_and_prints_variables() {
         ("visits", "3"),
         ("total", "0.25"),
     ];
+    assert_shown(PROGRAM, 24, &shown, "visits = 0");
+}
+
+const OBJECTS: &str = "module shapes
+  type, abstract :: shape
+    integer :: id = 1
+  end type
+  type, extends(shape) :: square
+    real :: side = 3
+    integer, allocatable :: tags(:)
+  end type
+  type node
+    class(shape), allocatable :: item
+  end type
+  integer :: unnamed = 9
+contains
+  subroutine host(one, many, any, words, ranked, holder)
+    class(shape) :: one, many(:)
+    class(*) :: any
+    character(*) :: words(:)
+    integer :: ranked(..), unused_by_inner, x
+    type(node) :: holder
+    unused_by_inner = 5; x = 1
+    call inner
+  contains
+    subroutine inner
+      common /c/ named, beside
+      block
+        integer :: x
+        x = 2
+        associate (alias => named)
+          alias = 6
+          x = 3
+          x = 4
+        end associate
+      end block
+    end subroutine
+  end subroutine
+end module
+use shapes
+class(shape), allocatable :: row(:)
+type(node) :: holder
+common /c/ first, second
+second = 8
+allocate(row(2), source=square(7, 0.5, null()))
+holder%item = square(4, 5., [1, 2])
+call host(square(2, 1.5, [3]), row, 2.5d0, ['ab', 'cd'], reshape([1, 2, 3, 4], [2, 2]), holder)
+end
+";
+
+#[test]
+fn gdb_shows_dynamic_types_and_every_scope() {
+    let shown = [
+        ("one%_data%side", "1.5"),
+        ("many%_data(2)%side", "0.5"),
+        ("any%_data + 0", "2.5"),
+        ("holder%item%_data%tags", "(1, 2)"),
+        ("words", "('ab', 'cd')"),
+        ("ranked", "((1, 2) (3, 4))"),
+        ("unused_by_inner", "5"),
+        ("x", "2"),
+        ("alias", "6"),
+        ("beside", "8"),
+        ("unnamed", "9"),
+        ("shapes::unnamed", "9"),
+    ];
+    assert_shown(OBJECTS, 30, &shown, "x = 4");
+}
+
+/// Stops at `line`, prints each expression, and steps to the statement `next`.
+fn assert_shown(program: &str, line: usize, shown: &[(&str, &str)], next: &str) {
     let prints: String = shown.iter().map(|(expression, _)| format!("print {expression}\n")).collect();
-    folder.write("script", format!("break demo.f90:24\nrun\n{prints}next\n"));
+    let folder = Folder::with(&[
+        ("demo.f90", program),
+        ("script", &format!("break demo.f90:{line}\nrun\n{prints}info locals\nnext\n")),
+    ]);
     let output = folder.run("oxfort -g demo.f90; gdb -batch -nx -iex 'set debuginfod enabled off' -x script a.out");
     for (number, (expression, value)) in (1..).zip(shown) {
         assert!(output.contains(&format!("${number} = {value}\n")), "{expression}\n{output}");
     }
-    assert!(output.trim_end().ends_with("visits = 0"), "{output}");
+    assert!(output.trim_end().ends_with(next), "{output}");
 }
 
 #[test]

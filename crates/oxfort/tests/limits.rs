@@ -34,3 +34,27 @@ fn what_exceeds_a_limit_is_refused() {
         assert!(report.contains(message), "{message}\n{}", &report[..report.len().min(500)]);
     }
 }
+
+/// It is compiled in pieces. Jumps, loops, a result, a pointer to a local and a host's variable all cross the cuts.
+#[test]
+fn a_huge_procedure_computes_what_it_would_whole() {
+    let steps =
+        |count, name: &str| lines(count, |n| format!("{name} = mod({name} * 31 + v(mod({n}, 7) + 1) + i, 9973)"));
+    let text = format!(
+        "integer function f(n)\ninteger, target :: t\ninteger, pointer :: p\ninteger :: v(7), work(n)\n\
+         v = [(i, i = 1, 7)]; p => t; t = 1; f = 2; k = 3; work = 4; again = 0\n\
+         do i = 1, n\n{}if (i == 2) cycle\nif (i == 3) then\n{}else\ncall inner\nend if\nend do\n\
+         10 continue\n{}select case (mod(f, 500))\n{}end select\n\
+         again = again + 1\nif (again < 3) goto 10\nif (k < 0) then\n{}end if\nf = f + t + k + sum(work)\n\
+         contains\nsubroutine inner\nk = k + work(1)\nend subroutine\nend\ninteger f\nprint *, f(5), f(1)\nend\n",
+        steps(400, "f"),
+        steps(400, "p"),
+        steps(400, "k"),
+        lines(499, |n| format!("case ({n})\nf = f + {n} * k\nif (f == {n}) return")),
+        steps(400, "f"),
+    );
+    let folder = Folder::with(&[("p.f90", &text)]);
+    let whole = folder.run("oxfort run -fdisable-pass=split p.f90");
+    assert_eq!(folder.run("oxfort run p.f90"), whole);
+    assert_eq!(folder.run("oxfort -O2 p.f90; ./a.out; nm a.out | grep -q f_.piece3"), whole);
+}

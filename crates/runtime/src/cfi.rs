@@ -48,11 +48,29 @@ fn lay_out(array: Array, lower_and_extent: impl Fn(usize) -> (i64, i64)) -> i64 
     stride
 }
 
+/// Under `-fcheck=bounds`, tells of a misuse and returns true.
+fn refuses(message: impl FnOnce() -> String) -> bool {
+    let is_checking = crate::program::options().checks_bounds;
+    if is_checking {
+        crate::program::warn_at("", &message());
+    }
+    is_checking
+}
+
 #[unsafe(export_name = "CFI_address")]
 unsafe extern "C" fn address(array: Option<Array>, subscripts: *const i64) -> *mut u8 {
     let Some(array) = array.filter(|array| !array.base().is_null()) else { return ptr::null_mut() };
     let mut address = array.base();
-    for (dimension, &subscript) in array.dimensions().iter().zip(elements(subscripts, array.header().rank.into())) {
+    let subscripts = elements(subscripts, array.header().rank.into());
+    for (index, (dimension, &subscript)) in array.dimensions().iter().zip(subscripts).enumerate() {
+        let (lower, upper) = (dimension.lower, dimension.lower + dimension.extent - 1);
+        if (subscript < lower || subscript > upper && dimension.extent >= 0)
+            && refuses(|| {
+                format!("CFI_address: subscripts[{index}] is out of bounds: {subscript} is not in {lower}:{upper}")
+            })
+        {
+            return ptr::null_mut();
+        }
         address = address.wrapping_offset(((subscript - dimension.lower) * dimension.stride) as isize);
     }
     address
@@ -185,7 +203,10 @@ unsafe extern "C" fn select_part(result: Option<Array>, source: Option<Array>, o
 #[unsafe(export_name = "CFI_setpointer")]
 unsafe extern "C" fn set_pointer(result: Option<Array>, source: Option<Array>, lower: *const i64) -> c_int {
     let Some(result) = result else { return INVALID_DESCRIPTOR };
-    require!(is(result, Attribute::Pointer) => INVALID_ATTRIBUTE);
+    if !is(result, Attribute::Pointer) {
+        refuses(|| "CFI_setpointer: Result shall be the address of a C descriptor for a Fortran pointer.".into());
+        return INVALID_ATTRIBUTE;
+    }
     let Some(source) = source else {
         result.header().base = ptr::null_mut();
         return SUCCESS;

@@ -51,6 +51,7 @@ macro_rules! entries {
             assert!(
                 abi::entry::declares(abi::entry::ALL, symbol, params, result)
                     || abi::entry::declares(abi::io::ALL, symbol, params, result)
+                    || abi::entry::declares(abi::unset::ALL, symbol, params, result)
                     || abi::entry::declares(abi::openmp::ALL, symbol, params, result)
             );
         };

@@ -28,3 +28,4 @@ mod real;
 mod scalar;
 mod strings;
 mod trampoline;
+mod unset;

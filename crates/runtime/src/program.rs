@@ -46,6 +46,11 @@ pub fn fail_at(locus: &str, message: &str) -> ! {
     exit(EXIT_RUNTIME_ERROR)
 }
 
+pub fn warn_at(locus: &str, message: &str) {
+    io::flush_before_exit();
+    report(format!("{locus}Fortran runtime warning: {message}\n").as_bytes());
+}
+
 pub fn fail(message: &str) -> ! {
     fail_at("", message)
 }
@@ -118,6 +123,16 @@ entries! {
         let template = CStr::from_ptr(message).to_string_lossy().into_owned();
         let message = [first, second, third].iter().fold(template, |text, value| text.replacen("{}", &value.to_string(), 1));
         fail_at(&locus(file, line, ""), &message)
+    }
+
+    fn bad_subscript(file: *const c_char, line: i32, subject: *const c_char, index: i64, lower: i64, extent: i64) {
+        let (side, bound) = if index < lower { ("below lower", lower) } else { ("above upper", lower + extent - 1) };
+        let subject = CStr::from_ptr(subject).to_string_lossy();
+        fail_at(&locus(file, line, ""), &format!("Index '{index}' of {subject} {side} bound of {bound}"))
+    }
+
+    fn warn(file: *const c_char, line: i32, message: *const c_char) {
+        warn_at(&locus(file, line, ""), &CStr::from_ptr(message).to_string_lossy());
     }
 
     fn out_of_memory(file: *const c_char, line: i32, bytes: i64) {

@@ -64,7 +64,7 @@ impl<'a> Lowerer<'a> {
         let width = 8 * word.0.scalar_size() as i64;
         let counts: &[_] = match function {
             Btest | Ibclr | Ibset => &[(1, "POS", 0, width - 1)],
-            Ibits => &[(1, "POS", 0, width), (2, "LEN", 0, width)],
+
             Ishft | Ishftc => &[(1, "SHIFT", -width, width)],
             ShiftL | ShiftR | ShiftA => &[(1, "SHIFT", 0, width)],
             DshiftL | DshiftR => &[(2, "SHIFT", 0, width)],
@@ -73,7 +73,7 @@ impl<'a> Lowerer<'a> {
         let operand = |this: &mut Self, index| {
             let value = this.held(arguments.at(index));
             for &(_, name, least, greatest) in counts.iter().filter(|(position, ..)| *position == index) {
-                this.check_bit_count(name, &value, least, greatest);
+                this.check_bit_count(function, name, &value, [least, greatest]);
             }
             this.hold(this.convert(word.0, value))
         };
@@ -84,7 +84,12 @@ impl<'a> Lowerer<'a> {
             Btest => word.right(i, operand(self, 1)).and(one).differs(zero),
             Ibclr => i.and(!word.left(one, operand(self, 1))),
             Ibset => i.or(word.left(one, operand(self, 1))),
-            Ibits => word.field(i, operand(self, 1), operand(self, 2)),
+            Ibits => {
+                let [position, length] = [1, 2].map(|index| self.held(arguments.at(index)));
+                self.check_bit_field(function, "POS", [&position, &length], width);
+                let [position, length] = [position, length].map(|value| self.hold(self.convert(word.0, value)));
+                word.field(i, position, length)
+            }
             MergeBits => merge_bits(i, operand(self, 1), operand(self, 2)),
             Ishft => {
                 let count = operand(self, 1);
@@ -93,6 +98,9 @@ impl<'a> Lowerer<'a> {
             }
             Ishftc => {
                 let (count, size) = (operand(self, 1), self.optional(arguments.get(2), word.0, word.width()));
+                if arguments.get(2).is_some() {
+                    self.check_bit_count(function, "SIZE", &size, [1, width]);
+                }
                 let left = self.hold(count.clone().less(zero).select(count.clone() + size.clone(), count));
                 let (right, mask) = (self.hold(size.clone() - left.clone()), self.hold(word.mask(size)));
                 let field = self.hold(i.clone().and(mask.clone()));

@@ -76,6 +76,12 @@ impl<'a> Lowerer<'a> {
         Encoding { is_negative: self.hold(sign_bit.differs(Expr::Int(0, ty))), magnitude, kind, ty }
     }
 
+    /// An integer that orders as `x` does, unless that is a NaN.
+    fn ordering(&mut self, x: &Expr) -> Expr {
+        let Encoding { is_negative, magnitude, .. } = self.encoding(x);
+        is_negative.select(magnitude.clone().unary(ir::Unary::Negate), magnitude)
+    }
+
     /// The number in a class or a rounding mode.
     fn ieee_code(&mut self, argument: &'a hir::Expr) -> Expr {
         let place = self.view(argument).place;
@@ -117,6 +123,21 @@ impl<'a> Lowerer<'a> {
                 let is_unordered = self.encoding(&x).is_nan().or(self.encoding(&y).is_nan());
                 self.runtime(abi::entry::SIGNAL_INVALID, [is_unordered]);
                 x.compare(crate::expr::relation(relation), y)
+            }
+            Quiet(relation) => {
+                let y = self.held(arguments.at(1));
+                let is_unordered = self.encoding(&x).is_nan().or(self.encoding(&y).is_nan());
+                // Equality is the comparison that signals for a signaling NaN alone. The others go by the bits.
+                match crate::expr::relation(relation) {
+                    relation @ (Relation::Equal | Relation::NotEqual) => x.compare(relation, y),
+                    relation => {
+                        let is_signaling =
+                            |encoding: Encoding| encoding.is_nan().and(encoding.is_below(real(f64::NAN, kind)));
+                        let signals = is_signaling(self.encoding(&x)).or(is_signaling(self.encoding(&y)));
+                        self.when(signals, |this| drop(this.runtime(abi::entry::SIGNAL_INVALID, [Expr::bool(true)])));
+                        (!is_unordered).and(self.ordering(&x).compare(relation, self.ordering(&y)))
+                    }
+                }
             }
             Unordered => {
                 let y = self.held(arguments.at(1));

@@ -43,6 +43,7 @@ impl<'a> Lowerer<'a> {
         };
         let view = self.pin(view);
         let view = self.materialize(view.into(), ir::array::Purpose::Argument);
+        self.when(presence.clone(), |this| this.mark_set(&view));
         let descriptor = self.descriptor_argument(&view);
         Argument { value: presence.select(descriptor.value, Expr::NULL), ..descriptor }
     }

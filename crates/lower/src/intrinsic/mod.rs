@@ -85,7 +85,7 @@ impl<'a> Lowerer<'a> {
         let arguments = Arguments(arguments);
         match intrinsic {
             Intrinsic::Reduce(reduction) => self.reduction(expr.ty, *reduction, arguments),
-            Intrinsic::Inquiry(inquiry) => self.inquiry(expr, *inquiry, arguments),
+            Intrinsic::Inquiry(inquiry) => self.tolerating_unset(|this| this.inquiry(expr, *inquiry, arguments)),
             Intrinsic::Array(function) => match function {
                 MaxLoc | MinLoc | FindLoc => self.locate(expr.ty, *function, arguments),
                 DotProduct => self.dot_product(expr.ty, arguments),

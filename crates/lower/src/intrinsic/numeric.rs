@@ -163,7 +163,7 @@ impl<'a> Lowerer<'a> {
         let [yes, no, mask] = [0, 1, 2].map(|index| arguments.at(index));
         if fits_register(yes.ty) {
             // Programs guard an absent or unallocated operand with the mask, and gfortran lets them.
-            let is_guarded = |expr: &hir::Expr| !self.is_substituted(expr) && self.is_worth_skipping(expr);
+            let is_guarded = |expr: &hir::Expr| self.is_worth_skipping(expr);
             if (is_guarded(yes) || is_guarded(no)) && !self.is_impure(yes) && !self.is_impure(no) {
                 let mask = self.scalar(mask);
                 return Operand::Scalar(self.choose(

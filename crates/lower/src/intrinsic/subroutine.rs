@@ -98,14 +98,23 @@ impl<'a> Lowerer<'a> {
         let target = self.view(arguments.at(3));
         let (word, old) = (Word(register_ty(target.ty())), Array::from(target.clone()));
         let moved = Array::computed(target.element.clone(), target.shape(), move |this, indices| {
-            let [from, from_position, length, position] = operands.each_ref().map(|operand| {
+            let values = operands.each_ref().map(|operand| {
                 let value = this.scalar_at(operand, indices);
-                this.hold(this.convert(word.0, value))
+                this.hold(value)
             });
+            for (name, position) in [("FROMPOS", &values[1]), ("TOPOS", &values[3])] {
+                this.check_bit_field(
+                    hir::Subroutine::Mvbits,
+                    name,
+                    [position, &values[2]],
+                    8 * word.0.scalar_size() as i64,
+                );
+            }
+            let [from, from_position, length, position] = values.map(|value| this.hold(this.convert(word.0, value)));
             let mask = this.hold(word.left(word.mask(length), position.clone()));
             Operand::Scalar(merge_bits(
                 word.left(word.right(from, from_position), position),
-                this.scalar_at(&old, indices),
+                this.tolerating_unset(|this| this.scalar_at(&old, indices)),
                 mask,
             ))
         });

@@ -17,7 +17,7 @@ impl<'a> Lowerer<'a> {
             self.store(result.character(Expr::ZERO), code);
             return result.into();
         }
-        let string = View { owner: None, ..self.view(arguments.at(0)) };
+        let string = View { owner: None, ..self.read_view(arguments.at(0)) };
         let ty = string.ty();
         match function {
             Text::Ichar => Operand::Scalar(self.character_code(&string, Expr::ZERO)),
@@ -46,7 +46,7 @@ impl<'a> Lowerer<'a> {
                     _ => for_kind(ty, entry::VERIFY_1, entry::VERIFY_4),
                 };
                 let (other, back) =
-                    (self.view(arguments.at(1)), self.optional(arguments.get(2), Ty::Bool, Expr::bool(false)));
+                    (self.read_view(arguments.at(1)), self.optional(arguments.get(2), Ty::Bool, Expr::bool(false)));
                 Operand::Scalar(
                     self.runtime(entry, [string.address(), string.length(), other.address(), other.length(), back]),
                 )

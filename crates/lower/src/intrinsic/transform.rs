@@ -31,12 +31,13 @@ impl<'a> Lowerer<'a> {
     /// SHIFT= as an index, changed by `adjust`: once if it is a scalar, and otherwise for each line.
     fn shifts(
         &mut self,
+        role: &str,
         argument: &'a hir::Expr,
         lines: &[Expr],
         adjust: impl Fn(&mut Self, Expr) -> Expr + 'a,
     ) -> Array<'a> {
         let shift = self.array(argument);
-        self.check_shape(argument, &shift.shape, lines);
+        self.check_role_shape(role, argument, &shift.shape, lines);
         let shifts =
             Array::computed(self.plain_element(Type::Integer(8)), shift.shape.clone(), move |this, indices| {
                 let amount = this.scalar_at(&shift, indices);
@@ -56,10 +57,15 @@ impl<'a> Lowerer<'a> {
         let axis = self.axis(arguments.get(2), source.rank());
         let length = self.hold(axis.pick(&source.shape));
         let period = self.hold(length.clone().max(Expr::ONE));
-        let shifts = self.shifts(arguments.at(1), &axis.remove(&source.shape), move |this, amount| {
-            let rest = this.hold(amount.binary(Binary::Remainder, period.clone()));
-            rest.clone().less(Expr::ZERO).select(rest.clone() + period.clone(), rest)
-        });
+        let shifts = self.shifts(
+            "SHIFT argument of CSHIFT",
+            arguments.at(1),
+            &axis.remove(&source.shape),
+            move |this, amount| {
+                let rest = this.hold(amount.binary(Binary::Remainder, period.clone()));
+                rest.clone().less(Expr::ZERO).select(rest.clone() + period.clone(), rest)
+            },
+        );
         source.clone().mapped(source.shape, move |this, indices| {
             let shift = this.scalar_at(&shifts, &axis.remove(indices));
             let index = this.hold((axis.pick(indices) + shift).binary(Binary::Wrap, length.clone()));
@@ -72,7 +78,7 @@ impl<'a> Lowerer<'a> {
         let (ty, axis) = (source.ty(), self.axis(arguments.get(3), source.rank()));
         let (length, shifts) = (
             self.hold(axis.pick(&source.shape)),
-            self.shifts(arguments.at(1), &axis.remove(&source.shape), |_, amount| amount),
+            self.shifts("SHIFT argument of EOSHIFT", arguments.at(1), &axis.remove(&source.shape), |_, amount| amount),
         );
         let boundary = arguments.get(2).map(|boundary| {
             let (boundary, presence) = self.optional_array(boundary);
@@ -206,7 +212,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn unpack_intrinsic(&mut self, arguments: Arguments<'a>) -> Array<'a> {
         let [vector, mask, field] = [0, 1, 2].map(|index| self.array(arguments.at(index)));
-        self.check_shape(arguments.at(2), &field.shape, &mask.shape);
+        self.check_role_shape("FIELD of UNPACK", arguments.at(2), &field.shape, &mask.shape);
         let (result, next) =
             (self.temporary(vector.element.clone(), &mask.shape, Purpose::Intrinsic("UNPACK")), self.cell(Expr::ZERO));
         self.each(&mask.shape, |this, indices| {
@@ -311,7 +317,9 @@ impl<'a> Lowerer<'a> {
         let source = self.contiguous(source.into(), purpose);
         let element = match expr.length {
             Some(length) => Element::string(expr.ty, Expr::index(length)),
-            None if expr.ty.is_character() || expr.ty.is_polymorphic() => self.subject(arguments.at(1)).element,
+            None if expr.ty.is_character() || expr.ty.is_polymorphic() => {
+                self.tolerating_unset(|this| this.subject(arguments.at(1))).element
+            }
             None => self.plain_element(expr.ty),
         };
         let available = self.element_count(&source) * source.element.size.clone();

@@ -86,7 +86,12 @@ impl<'a> Lowerer<'a> {
 
     fn io_item(&mut self, list: List<'a>, item: &'a hir::Expr) {
         let is_copied = list.io.verb != Verb::Read && item.rank() == 0 && fits_register(item.ty);
-        let view = if is_copied { self.scratch_copy(item) } else { self.view(item) };
+        let view = match (is_copied, list.io.verb) {
+            (true, Verb::Inquire) => self.tolerating_unset(|this| this.scratch_copy(item)),
+            (true, _) => self.scratch_copy(item),
+            (false, Verb::Inquire) => self.view(item),
+            (false, _) => self.data_view(item),
+        };
         self.transfer_view(list, &view);
     }
 
@@ -97,7 +102,11 @@ impl<'a> Lowerer<'a> {
             // A logical may hold any bits.
             _ => match self.operand(item) {
                 Operand::Scalar(value) => value,
-                stored => self.view_of(stored, item.ty).place.load(),
+                stored => {
+                    self.check_use(item, &stored);
+                    self.check_read_of(&stored);
+                    self.view_of(stored, item.ty).place.load()
+                }
             },
         };
         let scratch = match self.function.io.scratch.clone() {
@@ -112,6 +121,13 @@ impl<'a> Lowerer<'a> {
     fn transfer_view(&mut self, list: List<'a>, view: &View<'a>) {
         let is_intrinsic = view.ty().kind().is_some();
         let may_be_written = list.io.verb == Verb::Read;
+        match (list.io.verb, &list.io.format) {
+            (Verb::Write, _) => self.check_read(view),
+            // List-directed input may pass over an item, so there the runtime says what it sets.
+            (Verb::Read, hir::Format::List) => {}
+            (Verb::Read, _) if is_intrinsic => self.mark_set(view),
+            _ => {}
+        }
         let goes_on = if is_intrinsic && view.is_contiguous && !view.has_vector_subscript() {
             let code = int(layout::type_code(self.program, view.ty()).into());
             let address = Argument { may_be_written, ..Argument::new(view.address()) };

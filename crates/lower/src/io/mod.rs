@@ -105,6 +105,9 @@ impl<'a> Lowerer<'a> {
         self.io_call(calls::BEGIN, [file].into_iter().chain([line, int(handled(io).into()), unit].map(Argument::new)));
         if let Unit::Internal(variable) = &io.unit {
             let variable = self.strided_view(variable);
+            if io.verb == Verb::Write {
+                self.mark_set(&variable);
+            }
             let descriptor = self.descriptor_argument(&variable);
             self.io_call(calls::SET_INTERNAL_UNIT, [retained(descriptor)]);
         }

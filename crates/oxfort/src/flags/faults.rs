@@ -12,7 +12,7 @@ pub const FLAGS: &[Flag] = &[
     ("-g", Joined(debug)),
     ("-fcheck=", Joined(check)),
     ("-fbounds-check", Switch(|it, on| it.lower.checks.bounds = on)),
-    ("-fcheck-array-temporaries", Ignored),
+    ("-fcheck-array-temporaries", Switch(|it, on| it.lower.checks.temporaries = on)),
     ("-ffpe-trap=", Joined(setter!(|it, names| add_exceptions(&mut it.lower.runtime.fpe_trap, names)?))),
     ("-ffpe-summary=", Joined(setter!(|it, names| add_exceptions(&mut it.lower.runtime.fpe_summary, &format!("none,{names}"))?))),
     ("-fbacktrace", Ignored),
@@ -93,14 +93,26 @@ fn check(invocation: &mut Invocation, names: &str) -> Result<(), BadValue> {
         let name = word.strip_prefix("no-").unwrap_or(word);
         let on = name == word;
         match name {
-            "all" => *checks = lower::Checks { bounds: on, pointers: on, loops: on, recursion: on, bits: on },
+            "all" => {
+                *checks = lower::Checks {
+                    bounds: on,
+                    pointers: on,
+                    loops: on,
+                    recursion: on,
+                    bits: on,
+                    temporaries: on,
+                    ..*checks
+                }
+            }
             "bounds" => checks.bounds = on,
             "pointer" => checks.pointers = on,
             "do" => checks.loops = on,
             "recursion" => checks.recursion = on,
             "bits" => checks.bits = on,
-            // Every allocation is checked anyway, and `--explain` lists the temporaries.
-            "array-temps" | "mem" => {}
+            "array-temps" => checks.temporaries = on,
+            "undefined" => checks.undefined = on,
+            // Every allocation is checked anyway.
+            "mem" => {}
             _ => return Err(BadValue),
         }
     }

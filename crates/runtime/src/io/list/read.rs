@@ -161,7 +161,7 @@ impl Reader {
     fn assign(&self, unit: &Unit, item: Scalar) -> std::result::Result<(), Invalid> {
         let modes = crate::io::modes::Modes { scale: 0, ..unit.modes };
         match (&self.token, item.ty.category) {
-            (Token::Null, _) => {}
+            (Token::Null, _) => return Ok(()),
             (Token::Plain(range) | Token::Quoted(range), Category::Character) => {
                 unit.record.copy_to(range.clone(), item)
             }
@@ -175,7 +175,17 @@ impl Reader {
             }
             _ => return Err(Invalid::Syntax),
         }
+        crate::unset::note_set(item.bytes_mut());
         Ok(())
+    }
+
+    /// The number of characters in the latest value, if it was a delimited string.
+    pub fn string_length(&self) -> usize {
+        match &self.token {
+            Token::Quoted(range) => range.len(),
+            Token::Joined(text) => text.len(),
+            Token::Null | Token::Plain(_) | Token::Complex(_) => 0,
+        }
     }
 
     #[cold]

@@ -104,6 +104,12 @@ impl Group {
                 reader
                     .read(channel.unit(), item)
                     .map_err(|error| if error.status == Code::ReadValue as i32 { bad() } else { error })?;
+                if item.ty.category == Category::Character
+                    && reader.string_length() > item.length()
+                    && program::options().checks_bounds
+                {
+                    program::warn_at("", &format!("Namelist object '{}' truncated on read.", object.name));
+                }
             }
         }
         Ok(true)

@@ -1,0 +1,60 @@
+//! Turns the statements that are too large for one piece into labels and jumps.
+
+use ir::*;
+
+use super::{LARGEST_PIECE, weight};
+use crate::context::{Context, store};
+
+/// Takes the function's statements.
+pub fn into_pieces(cx: &mut Context) -> Vec<Block> {
+    let mut flat = Block::new();
+    let block = std::mem::take(&mut cx.body.block);
+    flatten(cx, block, &mut flat);
+    let (mut pieces, mut filled) = (vec![Block::new()], 0);
+    for stmt in flat {
+        // Few values live from one statement of the source to the next.
+        if filled >= if let Stmt::Source(_) = stmt { LARGEST_PIECE } else { 2 * LARGEST_PIECE } {
+            pieces.push(Block::new());
+            filled = 0;
+        }
+        filled += weight(std::slice::from_ref(&stmt));
+        pieces.last_mut().expect("there is always one").push(stmt);
+    }
+    pieces
+}
+
+fn flatten(cx: &mut Context, block: Block, out: &mut Block) {
+    for stmt in block {
+        let is_large = weight(std::slice::from_ref(&stmt)) > LARGEST_PIECE;
+        match stmt {
+            Stmt::Unlikely => {}
+            Stmt::If(condition, then, otherwise) if is_large => {
+                let [middle, end] = [(); 2].map(|()| cx.body.labels.push(()));
+                out.push(jump_unless(condition, middle));
+                flatten(cx, then, out);
+                out.extend([Stmt::Goto(end), Stmt::Label(middle)]);
+                flatten(cx, otherwise, out);
+                out.push(Stmt::Label(end));
+            }
+            Stmt::Forever(body) if is_large => {
+                let start = cx.body.labels.push(());
+                out.push(Stmt::Label(start));
+                flatten(cx, body, out);
+                out.push(Stmt::Goto(start));
+            }
+            Stmt::Loop(counted) if is_large => {
+                let [start, end] = [(); 2].map(|()| cx.body.labels.push(()));
+                let (counter, count, index) = (cx.body.new_scalar(INDEX), cx.hold(counted.count, out), counted.index);
+                out.extend([store(counter.clone(), Expr::ZERO), Stmt::Label(start)]);
+                out.extend([Stmt::Let(index, counter.clone().load()), jump_unless(Expr::from(index).less(count), end)]);
+                flatten(cx, counted.body, out);
+                out.extend([store(counter, Expr::from(index) + Expr::ONE), Stmt::Goto(start), Stmt::Label(end)]);
+            }
+            _ => out.push(stmt),
+        }
+    }
+}
+
+fn jump_unless(condition: Expr, label: LabelId) -> Stmt {
+    Stmt::If(!condition, vec![Stmt::Goto(label)], Block::new())
+}
