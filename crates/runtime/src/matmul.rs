@@ -1,5 +1,7 @@
 //! MATMUL. Large products go to a packed, register-tiled kernel; packing would dominate a small or skinny one.
 
+mod direct;
+
 use std::ops::{Add, Mul};
 
 use abi::descriptor::{Category, Dimension};
@@ -9,6 +11,7 @@ use crate::scalar::{elements, elements_mut};
 
 trait Element: Copy + Default + Add<Output = Self> + Mul<Output = Self> {
     unsafe fn packed_product(result: Matrix<Self>, left: Matrix<Self>, right: Matrix<Self>);
+    unsafe fn tiled_product(result: Matrix<Self>, left: Matrix<Self>, right: Matrix<Self>);
 }
 
 #[repr(C)]
@@ -43,6 +46,11 @@ macro_rules! elements {
             unsafe fn packed_product(result: Matrix<Self>, left: Matrix<Self>, right: Matrix<Self>) {
                 result.accumulate(0.0, 1.0, left, right);
             }
+
+            #[inline(always)]
+            unsafe fn tiled_product(result: Matrix<Self>, left: Matrix<Self>, right: Matrix<Self>) {
+                direct::Product::<$real, 1> { result, left, right }.compute();
+            }
         }
 
         /// Four real products are twice as fast as the crate's complex kernel.
@@ -53,6 +61,13 @@ macro_rules! elements {
                 real.accumulate(1.0, -1.0, b, d);
                 imaginary.accumulate(0.0, 1.0, a, d);
                 imaginary.accumulate(1.0, 1.0, b, c);
+            }
+
+            #[inline(always)]
+            unsafe fn tiled_product(result: Matrix<Self>, left: Matrix<Self>, right: Matrix<Self>) {
+                let [[result, _], [left, _], [right, _]] = [result, left, right].map(Matrix::parts);
+                direct::Product::<$real, 2> { result: Matrix { rows: 2 * result.rows, ..result }, left, right }
+                    .compute();
             }
         }
 
@@ -89,6 +104,7 @@ struct Matrix<T> {
 
 impl<T: Element> Matrix<T> {
     /// A vector is one column. If a stride is no whole number of elements, the matrix is a packed copy in `spare`.
+    #[inline(always)]
     unsafe fn new(array: Array, spare: &mut Vec<T>) -> Matrix<T> {
         let size = size_of::<T>() as i64;
         let first = array.dimensions()[0];
@@ -102,7 +118,9 @@ impl<T: Element> Matrix<T> {
         array::pack(spare.as_mut_ptr().cast(), array);
         Matrix { base: spare.as_mut_ptr(), rows, columns, down: 1, across: rows as isize }
     }
+}
 
+impl<T> Matrix<T> {
     fn transposed(self) -> Matrix<T> {
         Matrix { base: self.base, rows: self.columns, columns: self.rows, down: self.across, across: self.down }
     }
@@ -193,7 +211,19 @@ unsafe fn direct_product_avx2<T: Element>(result: Matrix<T>, left: Matrix<T>, ri
     direct_product(result, left, right);
 }
 
+#[inline(always)]
 unsafe fn product<T: Element>(result: Matrix<T>, left: Matrix<T>, right: Matrix<T>) {
+    const CACHED_BYTES: usize = 96 << 10;
+    let is_cached = left.rows * left.columns * size_of::<T>() <= CACHED_BYTES;
+    if is_cached && left.down == 1 && result.down == 1 && result.rows > 1 && direct::is_able() {
+        T::tiled_product(result, left, right)
+    } else {
+        general_product(result, left, right)
+    }
+}
+
+#[inline(never)]
+unsafe fn general_product<T: Element>(result: Matrix<T>, left: Matrix<T>, right: Matrix<T>) {
     const SKINNY: usize = 3;
     const SMALL: usize = 1000;
     if result.rows.min(result.columns) > SKINNY && result.rows * result.columns * left.columns > SMALL {
@@ -227,6 +257,7 @@ unsafe extern "C" fn some_columns<T: Element>(context: *const u8, start: i64, en
     product(result, left, right);
 }
 
+#[inline(always)]
 unsafe fn shared_product<T: Element>(matrices @ [result, left, right]: [Matrix<T>; 3], team: Option<Team>) {
     const LARGE: usize = 1 << 19;
     let blocks = (result.columns / GRAIN) as i64;

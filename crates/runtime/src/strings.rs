@@ -179,11 +179,13 @@ entries! {
     }
 
     fn repeat(result: *mut u8, string: *const u8, bytes: i64, copies: i64) {
+        const SHORT: usize = 48;
         let result = elements_mut(result, bytes.max(0) * copies);
         match elements(string, bytes) {
             [] => {}
             [only] => result.fill(*only),
-            string if copies > 0 => {
+            string if result.len() <= SHORT => result.iter_mut().zip(string.iter().cycle()).for_each(|(to, from)| *to = *from),
+            string => {
                 result[..string.len()].copy_from_slice(string);
                 let mut done = string.len();
                 while done < result.len() {
@@ -191,7 +193,6 @@ entries! {
                     done *= 2;
                 }
             }
-            _ => {}
         }
     }
 

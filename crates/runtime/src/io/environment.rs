@@ -25,7 +25,7 @@ pub fn environment() -> &'static Environment {
         let text = |name: &str| std::env::var(["GFORTRAN_", name].concat()).ok();
         let number = |name, default: i32| text(name).and_then(|text| text.trim().parse().ok()).unwrap_or(default);
         let flag = |name, default| text(name).map_or(default, |text| text.starts_with(['y', 'Y', '1']));
-        let buffer_size = |name| number(name, 64 << 10).max(64) as usize;
+        let buffer_size = |name| number(name, 128 << 10).max(64) as usize;
         let is_separator = |text: &String| !text.is_empty() && matches!(text.trim_matches(' '), "" | ",");
         Environment {
             preconnected: [number("STDIN_UNIT", 5), number("STDOUT_UNIT", 6), number("STDERR_UNIT", 0)],

@@ -79,15 +79,16 @@ impl Formatted {
     /// Does control items up to the next data edit descriptor, which it returns. With no item to transfer, a colon or
     /// the end of the format stops it too.
     #[inline(always)]
-    fn next(&mut self, unit: &mut Unit, has_item: bool) -> Result<Option<Item>> {
+    fn next(&mut self, unit: &mut Unit, has_item: bool) -> Result<Option<&Item>> {
         loop {
             match self.format.items.get(self.index) {
-                Some(&item @ (Item::Data { repeat, .. } | Item::Derived { repeat, .. })) => {
+                Some(&(Item::Data { repeat, .. } | Item::Derived { repeat, .. })) => {
+                    let index = self.index;
                     (self.uses, self.idle) = (self.uses + 1, false);
                     if self.uses == repeat {
                         (self.index, self.uses) = (self.index + 1, 0);
                     }
-                    return Ok(Some(item));
+                    return Ok(Some(&self.format.items[index]));
                 }
                 None | Some(Item::Colon) if !has_item => return Ok(None),
                 None => {
@@ -157,7 +158,7 @@ impl Formatted {
     /// The `iotype` and `v_list` arguments of a defined input/output procedure.
     pub fn next_derived(&mut self, unit: &mut Unit) -> Result<(Vec<u8>, Vec<i32>)> {
         self.items += 1;
-        let Some(Item::Derived { name, values, .. }) = self.next(unit, true)? else {
+        let Some(&Item::Derived { name, values, .. }) = self.next(unit, true)? else {
             return Err(self.mismatch("an intrinsic type", Category::Struct));
         };
         Ok(([b"DT", name.of(&self.format.text)].concat(), values.of(&self.format.values).to_vec()))
@@ -175,7 +176,7 @@ impl Formatted {
 
     fn transfer_field(&mut self, unit: &mut Unit, item: Scalar) -> Result {
         let category = item.ty.category;
-        let Some(Item::Data { mut edit, .. }) = self.next(unit, true)? else {
+        let Some(&Item::Data { mut edit, .. }) = self.next(unit, true)? else {
             return Err(error::Code::Format.because(format!(
                 "Missing DTIO procedure or intrinsic type passed for item {} in formatted transfer",
                 self.items

@@ -182,9 +182,9 @@ impl Statement {
         match (style, parent) {
             (Style::Unformatted, Some(record)) => transfer.method = Method::UnformattedChild(record),
             (Style::Unformatted, None) => {
-                let mut record = Unformatted::default();
-                record.begin(transfer.channel.unit(), reading)?;
-                transfer.method = Method::Unformatted(record);
+                transfer.method = Method::Unformatted(Unformatted::default());
+                let Method::Unformatted(record) = &mut transfer.method else { unreachable!("it has just been set") };
+                record.begin(transfer.channel.unit(), reading).inspect_err(|_| transfer.method = Method::Unstarted)?;
             }
             _ => transfer.start_formatted(&self.given, style, text)?,
         }

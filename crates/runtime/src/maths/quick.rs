@@ -90,7 +90,8 @@ extern "C" fn remainder(x: f64, y: f64) -> f64 {
         return x;
     }
     let significand = |value: f64| value.to_bits() & ((1 << FRACTION_BITS) - 1) | 1 << FRACTION_BITS;
-    let rest = (u128::from(significand(x)) << (exponent - least)) % u128::from(significand(y));
+    let (dividend, divisor) = (u128::from(significand(x)) << (exponent - least), significand(y));
+    let rest = u64::try_from(dividend).map_or_else(|_| (dividend % u128::from(divisor)) as u64, |it| it % divisor);
     let unit = f64::from_bits((least - u64::from(FRACTION_BITS)) << FRACTION_BITS);
     (rest as i64 as f64 * unit).copysign(x)
 }
