@@ -74,6 +74,8 @@ pub struct Invocation {
     pub module_directory: Option<PathBuf>,
     pub dependencies: Dependencies,
     pub verbose: bool,
+    /// `-fjobs=`: the most threads to compile on.
+    pub jobs: Option<usize>,
     pub c_header: lower::Selection,
     pub emits_llvm: bool,
     pub skips_llvm_passes: bool,

@@ -15,6 +15,7 @@ const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/liboxfort_runti
 const HEADER: &[u8] = include_bytes!("../../runtime/include/ISO_Fortran_binding.h");
 
 pub fn link(invocation: &Invocation, words: Vec<OsString>, output: &Path, scratch: &Path) -> Result<()> {
+    source::activity::begin("linking", &output.to_string_lossy());
     let target = invocation.codegen.target;
     // With no cache to write to, the host's runtime lasts only for this link.
     let runtime = if target.is_host() {

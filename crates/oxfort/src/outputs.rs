@@ -30,7 +30,7 @@ impl Outputs<'_> {
         let helpers = parts.len() - usize::from(!self.has_several_sources);
         let results = parts.into_iter().map(|part| self.pool.add(move || compile(part))).collect();
         self.pending.push((path.into(), results));
-        self.pool.recruit(helpers, None)
+        self.pool.recruit(helpers, self.invocation.jobs)
     }
 
     /// Writes every file that can be written.

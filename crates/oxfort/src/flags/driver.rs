@@ -1,10 +1,12 @@
 //! Flags that choose the steps, the files and the linking.
 
+use std::num::NonZero;
+
 use codegen::Relocation;
 use syntax::{Form, MacroOption};
 
 use super::Action::*;
-use super::{Flag, choose, setter};
+use super::{Flag, choose, number, setter};
 use crate::invocation::{Invocation, Language, Query, Stage};
 
 #[rustfmt::skip]
@@ -23,6 +25,7 @@ pub const FLAGS: &[Flag] = &[
     ("-v", Plain(|it| it.verbose = true)),
     ("--verbose", Plain(|it| it.verbose = true)),
     ("-ftime-report", Plain(|_| source::activity::start_timing())),
+    ("-fjobs=", Joined(setter!(|it, count| it.jobs = Some(number::<NonZero<u8>>(count)?.get().into())))),
 
     ("-E", Plain(|it| it.stop_at(Stage::Preprocess))),
     ("-fsyntax-only", Plain(|it| it.stop_at(Stage::Check))),
