@@ -8,9 +8,9 @@ use source::Span;
 
 use crate::debug::Subprogram;
 use crate::operand::{Operand, Value, type_name};
-use crate::recurrence::Varying;
 use crate::scopes::Scopes;
 use crate::unit::Unit;
+use crate::varying::Varying;
 
 /// A range of a switch with more values than this is tested by comparison.
 const LONGEST_LISTED_RANGE: u128 = 64;
@@ -36,6 +36,8 @@ pub struct Writer<'a, 'unit> {
     pub body: &'a Body,
     pub values: SecondaryMap<ValueId, Option<Value<'a>>>,
     pub scopes: Scopes,
+    /// See [`crate::memory::answers`].
+    pub answers: EntitySet<SlotId>,
     /// The access group of the innermost loop, if its iterations are independent.
     pub access_group: Option<u32>,
     pub varying: Varying,
@@ -94,6 +96,7 @@ impl<'a, 'unit> Writer<'a, 'unit> {
         walk_block(&body.block, &mut |stmt| stmt.targets(&mut |label| _ = jumped_to.insert(label)));
         Writer {
             scopes: if unit.is_optimizing() { Scopes::new(body, &mut unit.metadata) } else { Scopes::default() },
+            answers: if unit.is_optimizing() { crate::memory::answers(body) } else { EntitySet::new() },
             subprogram: unit.debug.as_mut().map(|debug| debug.subprogram(body, symbol, &mut unit.metadata)),
             unit,
             body,

@@ -1,6 +1,7 @@
 //! Addresses, loads, stores and copies.
 
-use ir::{Content, Expr, Index, Place, Ty};
+use cranelift_entity::EntitySet;
+use ir::{Body, Content, Expr, Index, Place, SlotId, Stmt, Ty, walk_block};
 
 use crate::function::Writer;
 use crate::operand::{Operand, Value, type_name};
@@ -10,6 +11,8 @@ use crate::operand::{Operand, Value, type_name};
 pub struct Access {
     is_volatile: bool,
     is_unaligned: bool,
+    /// A load that must not become part of a wider one.
+    is_single: bool,
     metadata: String,
 }
 
@@ -21,6 +24,25 @@ impl Access {
     fn alignment(&self, ty: Ty) -> u64 {
         if self.is_unaligned { 1 } else { ty.scalar_size() }
     }
+}
+
+/// The small slots that a call writes to. It stores one number at a time, and a vector load of two such stores has to
+/// wait until both have reached the cache.
+pub fn answers(body: &Body) -> EntitySet<SlotId> {
+    const LARGEST: u64 = 64;
+    let mut slots = EntitySet::new();
+    walk_block(&body.block, &mut |stmt| {
+        let Stmt::Call(call) = stmt else { return };
+        for argument in call.arguments.iter().filter(|argument| argument.may_be_written) {
+            let base = if let Expr::Address(place) = &argument.value { &place.base } else { &argument.value };
+            if let &Expr::Slot(slot) = base
+                && body.slots[slot].size <= LARGEST
+            {
+                slots.insert(slot);
+            }
+        }
+    });
+    slots
 }
 
 impl<'a> Writer<'a, '_> {
@@ -67,6 +89,11 @@ impl<'a> Writer<'a, '_> {
         Access {
             is_volatile: place.content == Content::Volatile,
             is_unaligned: place.content == Content::Bytes,
+            is_single: place.content == Content::Data
+                && matches!(place.ty, Ty::Real(4 | 8))
+                && !place.indices.is_empty()
+                && place.indices.iter().all(|it| it.index.as_int().is_some())
+                && matches!(place.base, Expr::Slot(slot) if self.answers.contains(slot)),
             metadata,
         }
     }
@@ -95,9 +122,12 @@ impl<'a> Writer<'a, '_> {
             }
             Ty::Int(_) | Ty::Real(_) | Ty::Ptr => {
                 let (volatile, name, alignment) = (access.keyword(), type_name(ty), access.alignment(ty));
+                // The vectorisers leave an atomic load alone, and the other passes treat an unordered one as any other.
+                let (atomic, order) = if access.is_single { ("atomic ", " unordered") } else { ("", "") };
+                let metadata = &access.metadata;
                 Value::new(
                     ty,
-                    value!(self, "load {volatile}{name}, ptr {address}, align {alignment}{}", access.metadata),
+                    value!(self, "load {atomic}{volatile}{name}, ptr {address}{order}, align {alignment}{metadata}"),
                 )
             }
         }

@@ -1,11 +1,12 @@
-//! Running sums. A loop that adds to one variable in order waits for each addition, and a fused multiply-add takes
+//! Shortens the chain of operations that each iteration of a loop has to wait for.
+//!
+//! A loop that adds to one variable in order waits for each addition, and a fused multiply-add takes
 //! about twice as long as an addition. So the products are left unfused, and are computed while the sum waits.
 
 use ir::{Binary, Expr, Place, Ty};
 
 use crate::function::Writer;
 use crate::operand::Value;
-pub use crate::varying::Varying;
 
 /// Whether `expr` adds terms to what `place` holds.
 fn adds_to(place: &Place, expr: &Expr) -> bool {
@@ -19,8 +20,37 @@ fn adds_to(place: &Place, expr: &Expr) -> bool {
 impl<'a> Writer<'a, '_> {
     /// The value to store to `place`.
     pub fn stored_value(&mut self, place: &Place, expr: &'a Expr) -> Value<'a> {
+        if let (Ty::Int(_), Expr::Binary(operator @ (Binary::Max | Binary::Min), _)) = (place.ty, expr) {
+            return self.running_extreme(place, *operator, expr);
+        }
         let is_in_order = self.real_flags() == "contract " && matches!(place.ty, Ty::Real(4 | 8));
         if is_in_order && self.varying.is_fixed(place) { self.running_sum(place, expr) } else { self.expr(expr) }
+    }
+
+    /// Compares last what the iteration before has stored, as in the tables of dynamic programming.
+    fn running_extreme(&mut self, place: &Place, operator: Binary, expr: &'a Expr) -> Value<'a> {
+        let (mut operands, mut rest) = (Vec::new(), expr);
+        while let Expr::Binary(inner, pair) = rest
+            && *inner == operator
+        {
+            operands.push(&pair[1]);
+            rest = &pair[0];
+        }
+        operands.push(rest);
+        operands.reverse();
+        let (carried, early): (Vec<_>, Vec<_>) = operands.iter().partition(|it| self.varying.is_carried(it, place));
+        let extreme = |this: &mut Self, first: Option<Value<'a>>, operands: &[&'a Expr]| {
+            operands.iter().fold(first, |best, operand| {
+                let value = this.expr(operand);
+                Some(best.map_or(value, |best| this.binary(operator, best, value)))
+            })
+        };
+        let mut best = extreme(self, None, &early);
+        if let Some(value) = best.filter(|_| early.len() > 1 && !carried.is_empty()) {
+            // Or LLVM would move a constant to the end.
+            best = Some(Value::new(value.ty, value!(self, "freeze {value}")));
+        }
+        extreme(self, best, &carried).expect("there are operands")
     }
 
     fn running_sum(&mut self, place: &Place, expr: &'a Expr) -> Value<'a> {

@@ -201,6 +201,10 @@ impl<'a> Unit<'a> {
 
     fn function_attributes(&self) -> String {
         let mut attributes = format!("nounwind uwtable \"tune-cpu\"={}", Quoted(&self.processor.tune));
+        if self.is_optimizing() {
+            // LLVM would put it for `malloc` and a first value of zeros, but glibc keeps no quick cache for it.
+            attributes += " \"no-builtin-calloc\"";
+        }
         if self.options.level == Level::Size {
             attributes += " optsize";
         }

@@ -288,13 +288,25 @@ impl<'a> Lowerer<'a> {
         self.function.bindings.insert(id, operand.into());
     }
 
-    /// The main program's variables are saved. Only a scalar number that no procedure names is worth a register.
+    /// The main program's variables are saved. Only a number or a few that no procedure names are worth registers.
     fn create_main_variable(&mut self, id: VariableId) {
+        const FEW_BYTES: u64 = 256;
         let hir::Variable { object, storage, .. } = &self.program.variables[id];
-        let is_plain =
-            fits_register(object.ty) && object.rank() == 0 && !object.has(Attributes::TARGET) && !object.is_indirect();
-        if *storage == Storage::Local && is_plain && !self.hosts.is_captured(id) {
+        let is_plain = fits_register(object.ty) && !object.has(Attributes::TARGET) && !object.is_indirect();
+        let is_private = *storage == Storage::Local && is_plain && !self.hosts.is_captured(id);
+        let is_few = |&size: &u64| {
+            size <= FEW_BYTES.min(self.options.max_stack_variable)
+                && self.options.optimize
+                && !self.options.checks.undefined
+        };
+        let size = hir::layout::object_size(self.program, object).filter(is_few);
+        if is_private && object.rank() == 0 {
             self.create_local(id, false);
+        } else if let Some(size) = size.filter(|_| is_private && self.initial_value(object).is_none()) {
+            self.create_local(id, false);
+            // As if it were static, which many a program counts on.
+            let Operand::View(view) = self.variable(id) else { unreachable!("it is not indirect") };
+            self.fill_bytes(view.place, 0, Expr::size(size));
         } else if *storage == Storage::Local {
             self.unset_static(id);
         }

@@ -2,6 +2,7 @@
 //!
 //! LLVM vectorises a loop only if it knows the strides, and it does not guess that one in bytes is an element's size.
 
+use cranelift_entity::SecondaryMap;
 use ir::*;
 
 use crate::RemarkKind;
@@ -33,18 +34,37 @@ fn has_unknown_stride(body: &Body, place: &Place) -> bool {
 
 pub fn run(cx: &mut Context) {
     if !cx.options.for_size {
-        cx.with_block(visit);
+        let uses = (cx.options.level >= 3).then(|| count_uses(&cx.body.block));
+        cx.with_block(|cx, block| visit(cx, block, uses.as_ref()));
     }
 }
 
-fn visit(cx: &mut Context, block: &mut Block) {
+type Uses = SecondaryMap<ValueId, u32>;
+
+fn count_uses(block: &[Stmt]) -> Uses {
+    let mut uses = Uses::new();
+    for stmt in block {
+        stmt.walk_exprs(&mut |expr| {
+            if let Expr::Value(value) = expr {
+                uses[*value] += 1;
+            }
+        });
+    }
+    uses
+}
+
+/// Loops with no count are copied only if the `uses` of the whole body are given.
+fn visit(cx: &mut Context, block: &mut Block, uses: Option<&Uses>) {
     if is_unlikely(block) {
         return;
     }
     for stmt in block {
-        let guesses = guesses(&cx.body, stmt);
+        let guesses = match (&*stmt, uses) {
+            (Stmt::Forever(_), Some(uses)) => search_guesses(&cx.body, stmt, uses),
+            _ => guesses(&cx.body, stmt),
+        };
         if guesses.is_empty() {
-            stmt.blocks_mut(&mut |inner| visit(cx, inner));
+            stmt.blocks_mut(&mut |inner| visit(cx, inner, uses));
             continue;
         }
         let mut renamer = Renamer::default();
@@ -87,6 +107,27 @@ fn guesses(body: &Body, stmt: &Stmt) -> Vec<(ValueId, Expr)> {
             && definitions.expand(index).is_some_and(|index| uses_any(&index, &indices))
         {
             guesses.push((*stride, Expr::size(place.ty.scalar_size())));
+        }
+    });
+    guesses
+}
+
+/// As [`guesses`], for a nest of loops with no counts. A product with a stride delays each branch of such a search.
+fn search_guesses(body: &Body, stmt: &Stmt, uses: &Uses) -> Vec<(ValueId, Expr)> {
+    let block = std::slice::from_ref(stmt);
+    let is_unsuited = any_stmt(block, &mut |stmt| matches!(stmt, Stmt::Loop(_) | Stmt::Call(_)));
+    let (own, uses_inside) = (values_defined_by(stmt), count_uses(block));
+    if is_unsuited || size(block) > LARGEST || own.iter().any(|&value| uses[value] != uses_inside[value]) {
+        return Vec::new();
+    }
+    let mut guesses: Vec<(ValueId, Expr)> = Vec::new();
+    accessed_places(stmt, &mut |place| {
+        if has_unknown_stride(body, place)
+            && let Expr::Value(stride) = place.indices[0].stride
+            && !own.contains(&stride)
+            && guesses.iter().all(|guess| guess.0 != stride)
+        {
+            guesses.push((stride, Expr::size(place.ty.scalar_size())));
         }
     });
     guesses

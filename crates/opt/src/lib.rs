@@ -27,6 +27,7 @@ mod rules;
 mod schedule;
 mod shifts;
 mod simplify;
+mod specialize;
 mod speculate;
 mod split;
 mod structure;
@@ -140,7 +141,7 @@ const LATE_PASSES: &[Pass] = &[
 ];
 
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    EARLY_PASSES.iter().chain(PASSES).chain(LATE_PASSES).map(|pass| pass.name).chain([split::NAME])
+    EARLY_PASSES.iter().chain(PASSES).chain(LATE_PASSES).map(|pass| pass.name).chain([specialize::NAME, split::NAME])
 }
 
 pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
@@ -148,6 +149,7 @@ pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
     for body in module.functions.values().filter_map(|function| function.body.as_ref()) {
         check(body, options, "lower", Form::Arrays);
     }
+    specialize::run(module, options);
     let mut functions = inline::callees_first(module);
     let has_team = module.team.is_some();
     functions.retain(|&it| module.functions[it].body.as_ref().is_some_and(|body| needs_work(body, options, has_team)));

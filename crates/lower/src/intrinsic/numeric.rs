@@ -71,10 +71,9 @@ impl<'a> Lowerer<'a> {
                     _ => y.less(zero).select(abs(&x).unary(Unary::Negate), abs(&x)),
                 }
             }
-            Max | Min => arguments.given().skip(1).fold(x, |best, argument| {
-                let best = self.hold(best);
-                let other = self.optional(Some(argument), ty, best.clone());
-                best.binary(if function == Max { Binary::Max } else { Binary::Min }, other)
+            Max | Min => arguments.given().skip(1).fold(x.clone(), |best, argument| {
+                let other = self.optional(Some(argument), ty, x.clone());
+                best.binary(if function == Max { Binary::Max } else { Binary::Min }, self.hold(other))
             }),
             Exponent => {
                 let exponent = self.exponent(&x, kind);
