@@ -12,7 +12,7 @@ fn large_module(routines: usize) -> String {
             "subroutine r{number}(x)\ninteger :: x, shared\ncommon /block/ shared\ninteger, save :: calls = 0\n\
              calls = calls + 1\ntotal = total + calls\nshared = shared + 1\n{}{}end subroutine\n",
             (2..70).map(step).collect::<String>(),
-            if number % 8 > 0 {
+            if !number.is_multiple_of(8) {
                 format!("if (x > 500) call r{}(x)\n", number / 2)
             } else {
                 "call box%bump(x)\n".into()
