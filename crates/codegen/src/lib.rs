@@ -42,6 +42,7 @@ mod scopes;
 mod unit;
 mod varying;
 
+pub use llvm::remarks::VectorizedLoop;
 pub use options::{Level, Options, Output, Relocation};
 
 /// LLVM's text for a module, or for a part of a large one. Any thread may compile it.
@@ -63,6 +64,19 @@ pub fn translate(module: &ir::Module, sources: &source::SourceMap, options: &Opt
         Part { text, options: options.clone(), processor: processor.clone(), output }
     };
     shares.iter().map(part).collect()
+}
+
+/// Optimises a module only to see which of its loops LLVM vectorises. A process that calls this compiles nothing.
+pub fn vectorized_loops(
+    module: &ir::Module,
+    sources: &source::SourceMap,
+    options: &Options,
+) -> Result<Vec<VectorizedLoop>, String> {
+    let file = sources.files().next().map(|(_, path, _)| path.to_owned()).unwrap_or_default();
+    let options = Options { line_tables: true, file, ..options.clone() };
+    let processor = options::Processor::new(&options);
+    let text = unit::write(module, &partition::Share::whole(module), sources, &options, &processor);
+    llvm::remarks::vectorized_loops(text, &options, &processor)
 }
 
 impl Part {

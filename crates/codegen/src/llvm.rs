@@ -2,6 +2,7 @@
 
 mod backend;
 mod passes;
+pub mod remarks;
 
 use std::ffi::{CStr, CString, c_char};
 use std::ptr::null_mut;

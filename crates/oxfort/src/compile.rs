@@ -17,7 +17,7 @@ pub struct Source<'a> {
 }
 
 /// The directories that hold module files.
-struct ModulePath<'a>(Vec<PathBuf>, &'a Invocation);
+pub struct ModulePath<'a>(pub Vec<PathBuf>, pub &'a Invocation);
 
 impl sema::ModuleSource for ModulePath<'_> {
     fn read(&self, file_name: &str) -> Option<(PathBuf, Vec<u8>)> {
@@ -36,7 +36,7 @@ pub struct Parsed {
     syntax: syntax::Parsed,
 }
 
-fn reader(invocation: &Invocation) -> impl syntax::FileReader {
+pub fn reader(invocation: &Invocation) -> impl syntax::FileReader {
     |path: &Path| {
         let own = || path.ends_with("omp_lib.h").then(|| openmp::header(invocation.lower.openmp).into());
         std::fs::read(path).ok().or_else(own)
@@ -44,7 +44,7 @@ fn reader(invocation: &Invocation) -> impl syntax::FileReader {
 }
 
 impl Source<'_> {
-    fn syntax_options(&self, invocation: &Invocation) -> syntax::Options {
+    pub fn syntax_options(&self, invocation: &Invocation) -> syntax::Options {
         let mut options = invocation.syntax.clone();
         options.form = invocation.form.or(self.form).unwrap_or(form_of(self.path));
         options.preprocess =

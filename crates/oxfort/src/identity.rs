@@ -11,6 +11,8 @@ const GNU_VERSION: [u32; 3] = [16, 2, 0];
 const HELP: &str = "\
 Usage: oxfort [OPTION]... FILE...            compile and link, with gfortran's options
        oxfort run [OPTION]... FILE... [-- ARGUMENT...]
+       oxfort xref [OPTION]... QUERY [PATH]...   (see oxfort xref --help)
+       oxfort lsp [OPTION]...
                                              compile, in module order, and run
        oxfort build-runtime --target=TRIPLE  build the library that programs for another machine need
 

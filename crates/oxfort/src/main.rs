@@ -9,6 +9,7 @@ mod archive;
 mod compile;
 mod dependencies;
 mod driver;
+mod explore;
 mod files;
 mod flags;
 mod identity;
@@ -63,6 +64,8 @@ fn execute() -> Result<i32> {
     let words = words.collect::<std::result::Result<Vec<_>, _>>()?;
     match words.split_first() {
         Some((verb, rest)) if verb == "run" => run::run(rest),
+        Some((verb, rest)) if verb == "xref" => explore::xref(rest),
+        Some((verb, rest)) if verb == "lsp" => explore::lsp(rest),
         Some((verb, rest)) if verb == "build-runtime" => link::build_runtime(rest).map(|()| 0),
         _ => driver::drive(&flags::parse(&words)?).map(|()| 0),
     }

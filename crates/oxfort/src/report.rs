@@ -1,8 +1,8 @@
 //! Which diagnostics are shown, and as what.
 
-use std::cell::RefCell;
 use std::io::IsTerminal;
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard};
 
 use source::{Diagnostic, Lint, LintGroup, Severity, SourceMap, lint};
 
@@ -25,17 +25,21 @@ pub struct Reporting {
     pub explains: bool,
     /// `-fdiagnostics-format=`, and whether the document goes to a file.
     pub structured: Option<(Format, bool)>,
-    entries: RefCell<Vec<serde_json::Value>>,
+    entries: Mutex<Vec<serde_json::Value>>,
     /// The files so far, and the external procedures that they define and call.
-    files: RefCell<(Vec<SourceMap>, sema::AcrossFiles)>,
+    files: Mutex<(Vec<SourceMap>, sema::AcrossFiles)>,
 }
 
 fn last_setting(settings: &[(String, bool)], lint: &Lint) -> Option<bool> {
     settings.iter().rfind(|setting| setting.0 == lint.name).map(|setting| setting.1)
 }
 
+fn locked<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
+    value.lock().expect("a panic ends the command")
+}
+
 impl Reporting {
-    fn severity(&self, diagnostic: &Diagnostic) -> Option<Severity> {
+    pub fn severity(&self, diagnostic: &Diagnostic) -> Option<Severity> {
         let (Severity::Warning, Some(lint)) = (diagnostic.severity, diagnostic.lint) else {
             return Some(diagnostic.severity);
         };
@@ -58,7 +62,7 @@ impl Reporting {
             let color = self.color.unwrap_or_else(|| std::io::stderr().is_terminal());
             let diagnostic = Diagnostic { severity, ..diagnostic };
             match self.structured {
-                Some((format, _)) => self.entries.borrow_mut().push(format.entry(&diagnostic, sources)),
+                Some((format, _)) => locked(&self.entries).push(format.entry(&diagnostic, sources)),
                 None => eprintln!("{}", source::render(&diagnostic, sources, color)),
             }
             errors += usize::from(severity == Severity::Error);
@@ -74,7 +78,7 @@ impl Reporting {
         if self.severity(&Diagnostic::warning(&lint::ARGUMENT_MISMATCH, source::Span::default(), "")).is_none() {
             return Ok(());
         }
-        let (files, externals) = &mut *self.files.borrow_mut();
+        let (files, externals) = &mut *locked(&self.files);
         files.push(sources.clone());
         let show = |sema::Mismatch { file, diagnostic, definition: (home, span) }| {
             let at = files[home].location(span);
@@ -89,7 +93,7 @@ impl Reporting {
     /// Writes the document of structured diagnostics, if one was asked for. A file is named after `source`.
     pub fn finish(&self, source: &Path) -> Result<()> {
         let Some((format, is_for_file)) = self.structured else { return Ok(()) };
-        let document = format.document(self.entries.take()) + "\n";
+        let document = format.document(std::mem::take(&mut locked(&self.entries))) + "\n";
         if !is_for_file {
             eprint!("{document}");
             return Ok(());

@@ -206,7 +206,7 @@ impl<'a> Checker<'a> {
         mut actuals: Vec<Actual<'a>>,
         span: Span,
     ) -> Checked<Call> {
-        self.note_member_call(ident.span);
+        self.note_call(ident.span);
         let pointer = match member {
             Member::Binding(object) => return self.call_binding(object, ident, actuals, span),
             Member::Data(pointer) => pointer,

@@ -45,7 +45,12 @@ impl<'a> Checker<'a> {
             if let Some(ast::Initializer::Value(value) | ast::Initializer::Pointer(value)) = declared.initializer {
                 exprs.push(value);
             }
-            if let Some(TypeSpecKind::Type(_, arguments)) = declared.type_spec.map(|spec| &spec.kind) {
+            if let Some(TypeSpecKind::Type(ident, arguments) | TypeSpecKind::Class(ident, arguments)) =
+                declared.type_spec.map(|spec| &spec.kind)
+            {
+                if self.lookup(&ident.name).is_empty() {
+                    self.note_unknown(ident);
+                }
                 exprs.extend(arguments.iter().flat_map(argument_expressions));
             }
             exprs.into_iter().for_each(|expr| self.salvage(expr));
@@ -370,7 +375,7 @@ impl<'a> Report<'_, 'a> {
         let (span, own) = (symbol.span, &self.checker.scopes[scope]);
         let mut traits = Traits::empty();
         traits.set(Traits::NEEDS_NO_USE, own.kind == ScopeKind::InterfaceBody || symbol.declared.bind.is_some());
-        traits.set(Traits::PRIVATE, own.is_module() && !own.is_public(&symbol.name));
+        traits.set(Traits::KNOWN_OUTSIDE, symbol.declared.bind.is_some_and(|bind| bind.name.is_none()));
         let is_separate = own.kind == ScopeKind::InterfaceBody
             && own.entries.iter().any(|&entry| self.checker.program.procedures[entry].kind == ProcedureKind::Module);
         self.occur(scope, span, entity, if is_separate { Roles::DECLARATION } else { Roles::DEFINITION });

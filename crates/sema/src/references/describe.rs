@@ -44,6 +44,13 @@ impl<'c> Report<'c, '_> {
             }
             (Entity::Type(_) | Entity::Template(_) | Entity::Enum(_), _) => format!("type :: {name}"),
             (Entity::Namelist(_, members), _) => {
+                let scope = self.checker.symbols[id].scope;
+                let variables: Vec<_> =
+                    members.iter().flat_map(|(name, _)| self.visible_meanings(scope, &name.into())).collect();
+                variables
+                    .into_iter()
+                    .chain([entity])
+                    .for_each(|it| self.out.entities[it].traits |= Traits::KNOWN_OUTSIDE);
                 format!("namelist /{name}/ {}", members.iter().map(|it| it.0.as_str()).collect::<Vec<_>>().join(", "))
             }
             (Entity::StatementFunction(function), _) => {
@@ -116,6 +123,12 @@ impl<'c> Report<'c, '_> {
         let entity = &mut self.out.entities[entity];
         entity.declaration = text;
         entity.traits.set(Traits::NEEDS_NO_USE, procedure.is_bind_c);
+        entity.traits.set(
+            Traits::KNOWN_OUTSIDE,
+            procedure.is_bind_c
+                && procedure.link_name == procedure.name
+                && procedure.kind != hir::ProcedureKind::Abstract,
+        );
         entity.links.retain(|(link, _)| *link != Link::Dummy);
         entity.links.extend(dummies.into_iter().map(|dummy| (Link::Dummy, dummy)));
     }

@@ -95,7 +95,8 @@ bitflags::bitflags! {
         const NEEDS_NO_USE = 1 << 1;
         /// The linker knows it by its name.
         const LINKED_BY_NAME = 1 << 2;
-        const PRIVATE = 1 << 3;
+        /// Its name is also that of a C symbol, or is read and written in namelist files.
+        const KNOWN_OUTSIDE = 1 << 3;
         /// A dummy argument that is INTENT(OUT) or INTENT(INOUT).
         const OUTPUT = 1 << 4;
     }
@@ -165,6 +166,8 @@ pub struct Scope {
     /// An index into [`References::scopes`].
     pub host: Option<usize>,
     pub names: Vec<(Name, EntityId)>,
+    /// In a block of SELECT TYPE, the associate name and the derived type that it has there.
+    pub guard: Option<(EntityId, EntityId)>,
     /// The modules whose public names are all known here.
     pub uses: Vec<Name>,
     /// The module and submodules above a submodule, whose private names are known too.

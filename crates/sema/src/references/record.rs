@@ -42,6 +42,8 @@ pub(super) enum Meant {
     Common(Name),
     Construct(Name),
     Label(u32),
+    /// Nothing that could be read declares it.
+    Unknown(Name),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -90,6 +92,10 @@ impl<'a> Checker<'a> {
         self.note_effect(ident.span, Roles::CALL, None);
     }
 
+    pub fn note_unknown(&mut self, ident: &Ident) {
+        self.note(ident.span, Roles::USE, || Meant::Unknown(ident.name.clone()));
+    }
+
     pub fn note_member(&mut self, ty: TypeId, ident: &Ident) {
         self.note(ident.span, Roles::USE, || Meant::Member(ty, ident.name.clone()));
     }
@@ -121,7 +127,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn note_member_call(&mut self, name: Span) {
+    pub fn note_call(&mut self, name: Span) {
         self.note_effect(name, Roles::CALL, None);
     }
 
@@ -155,7 +161,7 @@ impl<'a> Checker<'a> {
             (None, Some((position, slot))) => {
                 let ty = operands[position].expr().and_then(|operand| operand.ty.derived());
                 ty.into_iter().for_each(|ty| self.note_member(ty, &ident));
-                self.note_member_call(operator);
+                self.note_call(operator);
                 self.note_slot(&operands[position], slot, operator);
             }
             (None, None) => {}
@@ -215,7 +221,10 @@ impl<'a> Checker<'a> {
         match &designator.kind {
             ExprKind::Variable(variable) => {
                 self.note_effect(designator.span, roles, callee);
-                if let Some(selector) = self.variable_info[*variable].selector.clone() {
+                // In `select type (x)` the two are one entity, which the SELECT statement does not set.
+                let name = |variable: VariableId| &self.program.variables[variable].name;
+                let selector = self.variable_info[*variable].selector.clone();
+                if let Some(selector) = selector.filter(|it| it.base_variable().map(name) != Some(name(*variable))) {
                     self.note_designator(&selector, roles, callee);
                 }
             }

@@ -120,6 +120,7 @@ impl<'c, 'a> Report<'c, 'a> {
             Meant::Procedure(procedure) => self.procedure(procedure),
             Meant::Intrinsic(row) => self.intrinsic(row),
             Meant::Dummy(procedure, variable) => self.dummy(procedure, variable),
+            Meant::Unknown(ref name) => self.unknown(name),
             Meant::Common(ref name) => self.common(name),
             Meant::Construct(ref name) => self.branch_target(scope, name.clone(), Kind::Construct),
             Meant::Label(value) => self.branch_target(scope, smol_str::format_smolstr!("{value}"), Kind::Label),
@@ -187,8 +188,16 @@ impl<'c, 'a> Report<'c, 'a> {
             let hosts = std::iter::successors(scope.parent, |&host| self.checker.scopes[host].parent);
             let ancestors = hosts.filter(|_| scope.is_module()).map(|host| self.checker.scopes[host].name.clone());
             let ancestors = ancestors.collect();
-            let names = self.names_in(id);
-            self.out.scopes.push(Scope { extent: extents[&id], host, names, uses, ancestors });
+            let (names, guard) = (self.names_in(id), self.guard(id));
+            self.out.scopes.push(Scope { extent: extents[&id], host, names, guard, uses, ancestors });
         }
+    }
+
+    fn guard(&mut self, id: ScopeId) -> Option<(EntityId, EntityId)> {
+        let scope = &self.checker.scopes[id];
+        let (ScopeKind::Construct, &[symbol]) = (scope.kind, &scope.symbols[..]) else { return None };
+        let crate::symbol::Entity::Variable(variable) = self.checker.resolve(symbol) else { return None };
+        let ty = self.checker.object(variable).ty.derived()?;
+        Some((self.symbol(symbol), self.ty(ty)))
     }
 }

@@ -65,7 +65,7 @@ impl<'a> Checker<'a> {
         expressions(&stmt.kind).into_iter().for_each(|expr| self.salvage(expr));
         match &stmt.kind {
             StmtKind::Assignment(target, _) | StmtKind::PointerAssignment(target, _) => self.note_written(target),
-            StmtKind::Call(procedure, _) => self.salvage_call(procedure),
+            StmtKind::Call(procedure, _) => self.salvage_call(procedure, false),
             StmtKind::Allocate { objects, .. } | StmtKind::Deallocate { objects, .. } => {
                 objects.iter().for_each(|object| self.note_written(object));
             }
@@ -99,16 +99,17 @@ impl<'a> Checker<'a> {
             .is_some_and(|(recorder, first)| !recorder.checked.contains(&first.span))
     }
 
-    fn salvage_call(&mut self, procedure: &'a Expr) {
-        let ExprKind::Name(name) = &procedure.kind else {
-            self.note_member_call(procedure.span);
-            return self.salvage(procedure);
-        };
+    fn salvage_call(&mut self, procedure: &'a Expr, is_function: bool) {
+        self.note_call(procedure.span);
+        let ExprKind::Name(name) = &procedure.kind else { return self.salvage(procedure) };
         let (ident, meaning) = (Ident { name: name.clone(), span: procedure.span }, self.lookup(name));
         if meaning.generic.is_some() {
-            self.note_generic(&ident);
-        } else if let Ok(target) = self.procedure_named(&ident, meaning.symbol, false) {
-            self.note_target(&target, ident.span);
+            return self.note_generic(&ident);
+        }
+        match self.procedure_named(&ident, meaning.symbol, is_function) {
+            Ok(target) => self.note_target(&target, ident.span),
+            Err(_) if meaning.is_empty() => self.note_unknown(&ident),
+            Err(_) => {}
         }
     }
 
@@ -139,18 +140,32 @@ impl<'a> Checker<'a> {
 
     /// Checks each designator in an expression alone, so that one bad name does not hide the others.
     pub(super) fn salvage(&mut self, expr: &'a Expr) {
-        let mut base = expr;
-        loop {
-            base = match &base.kind {
-                ExprKind::Apply(inner, arguments) | ExprKind::Coindex(inner, arguments) => {
-                    arguments.iter().flat_map(argument_expressions).for_each(|part| self.salvage(part));
-                    inner
+        match &expr.kind {
+            ExprKind::Name(_) => drop(self.expr(expr)),
+            ExprKind::Component(base, ident) => {
+                self.salvage(base);
+                match self.expr(base) {
+                    Ok(_) => drop(self.member(base, ident, expr.span)),
+                    Err(_) => self.note_unknown(ident),
                 }
-                ExprKind::Component(inner, _) => inner,
-                ExprKind::Name(_) => return drop(self.expr(expr)),
-                kind => return operands(kind).into_iter().for_each(|operand| self.salvage(operand)),
             }
+            ExprKind::Apply(base, arguments) | ExprKind::Coindex(base, arguments) => {
+                arguments.iter().flat_map(argument_expressions).for_each(|part| self.salvage(part));
+                let has_failed = self.expr(expr).is_err();
+                match &base.kind {
+                    ExprKind::Name(name) if self.is_data_or_type(name) => {}
+                    ExprKind::Name(_) if has_failed => self.salvage_call(base, true),
+                    ExprKind::Name(_) => {}
+                    _ => self.salvage(base),
+                }
+            }
+            kind => operands(kind).into_iter().for_each(|operand| self.salvage(operand)),
         }
+    }
+
+    fn is_data_or_type(&mut self, name: &ast::Name) -> bool {
+        let entity = self.lookup(name).symbol.map(|symbol| self.resolve(symbol));
+        !matches!(entity, None | Some(Entity::Procedure(_) | Entity::Intrinsic(_)))
     }
 
     pub(super) fn note_written(&mut self, designator: &Expr) {

@@ -11,7 +11,7 @@ use syntax::ast::Name;
 
 use super::report::Report;
 use super::{EntityId, Export, Interface, Kind, Roles};
-use crate::scope::ScopeId;
+use crate::scope::{ScopeId, ScopeKind};
 use crate::symbol::{SymbolId, generic_key};
 
 pub(super) type Meanings = Rc<[EntityId]>;
@@ -74,7 +74,9 @@ impl Report<'_, '_> {
     /// Of a module whose source is not in this file.
     fn stored_meanings(&mut self, scope: ScopeId, name: &Name) -> Vec<EntityId> {
         let module = self.checker.scopes[scope].name.clone();
-        if let Some(interface) = self.interfaces.interface(&module) {
+        let is_intrinsic =
+            matches!(self.checker.scopes[scope].kind, ScopeKind::Module(id) if self.checker.modules.is_intrinsic(id));
+        if let Some(interface) = self.interfaces.interface(&module).filter(|_| !is_intrinsic) {
             let meanings = interface.export(name).into_iter().flat_map(|export| &export.meanings);
             return meanings
                 .map(|(key, name, kind)| {

@@ -1,0 +1,3 @@
+#define CELLS 64
+#define SQUARE(x) ((x) * (x))
+#define COUNT_STEP steps = steps + 1
