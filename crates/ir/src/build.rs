@@ -234,7 +234,7 @@ impl Stmt {
 impl Argument {
     /// A value, or an address that the callee may store through but does not keep.
     pub fn new(value: Expr) -> Argument {
-        Argument { value, role: Role::Ordinary, object: None, may_be_written: true, may_escape: false }
+        Argument { value, role: Role::Ordinary, object: None, may_be_written: true, may_escape: false, section: None }
     }
 }
 

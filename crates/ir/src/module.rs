@@ -1,6 +1,6 @@
 //! A translation unit, and its functions and data.
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use source::Span;
 
 use crate::*;
@@ -122,6 +122,8 @@ pub struct Body {
     pub labels: PrimaryMap<LabelId, ()>,
     pub objects: PrimaryMap<ObjectId, Object>,
     pub arrays: PrimaryMap<ArrayId, ()>,
+    /// For the array dummy of an inlined procedure, which indices of its actual argument were fixed.
+    pub sections: SecondaryMap<ObjectId, Fixed>,
     /// Only where nothing is optimised: no pass keeps their slots.
     pub debug_variables: Vec<DebugVariable>,
     /// Its end is not reached.

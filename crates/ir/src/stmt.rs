@@ -106,4 +106,16 @@ pub struct Argument {
     pub may_be_written: bool,
     /// The callee may keep this address after it returns.
     pub may_escape: bool,
+    pub section: Option<Box<Section>>,
 }
+
+/// The part of an array that is an actual argument. The callee touches no other element.
+#[derive(Clone, Debug)]
+pub struct Section {
+    /// The [`Expr::Address`] of its first element. It is not evaluated.
+    pub start: Expr,
+    pub fixed: Fixed,
+}
+
+/// One bit for each index of a place that is the same throughout a section.
+pub type Fixed = u32;

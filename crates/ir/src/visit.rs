@@ -149,7 +149,10 @@ macro_rules! walks {
                     Transfer(expr) | Switch(expr, ..) | Return(Some(expr)) => visit($Part::Expr(expr)),
                     Call(call) => {
                         visit($Part::Expr(& $($mut)? call.callee));
-                        call.arguments.$iter().for_each(|argument| visit($Part::Expr(& $($mut)? argument.value)));
+                        for Argument { value, section, .. } in call.arguments.$iter() {
+                            visit($Part::Expr(value));
+                            section.$iter().for_each(|section| visit($Part::Expr(& $($mut)? section.start)));
+                        }
                         call.result.$iter().for_each(|result| visit($Part::Defines(result)));
                     }
                     If(condition, then, otherwise) => {

@@ -54,6 +54,15 @@ impl Actual<'_> {
     }
 }
 
+/// `is_whole` tells that the view is all that the dummy stands for, and not the start of a sequence.
+fn section_of(view: &View, is_whole: bool) -> Option<ir::Section> {
+    let count = view.place.indices.len();
+    let is_variable = !matches!(view.place.base, Expr::Storage(_));
+    (is_variable && is_whole && count < ir::Fixed::BITS as usize).then_some(())?;
+    let fixed = view.dimensions.iter().fold((1 << count) - 1, |fixed, dimension| fixed & !(1 << dimension.position));
+    Some(ir::Section { start: view.place.clone().address(), fixed })
+}
+
 impl<'a> Lowerer<'a> {
     /// `dummy` is `None` with an implicit interface.
     pub fn actual(
@@ -208,6 +217,9 @@ impl<'a> Lowerer<'a> {
             // An element may stand for the rest of its array.
             _ => as_bytes(passed.place.clone()).address(),
         };
+        let is_structure = passed.ty().derived().is_some() && !passed.place.indices.is_empty();
+        let is_whole = passed.rank() > 0 || is_structure && dummy.is_some_and(|it| it.shape == ArraySpec::Scalar);
+        let is_present = presence.is_none();
         let address = match presence {
             Some(presence) => self.hold(presence.select(address, Expr::NULL)),
             None => address,
@@ -217,6 +229,7 @@ impl<'a> Lowerer<'a> {
             object: Some(passed.place.object),
             may_be_written: is_written,
             may_escape: self.may_keep_address(procedure, dummy, expr),
+            section: section_of(&passed, is_whole).filter(|_| self.options.optimize && is_present).map(Box::new),
             ..Argument::new(address)
         };
         let length = expr.ty.is_character().then(|| view.length());

@@ -84,6 +84,7 @@ fn with_lowerer<T>(program: &Program, sources: &SourceMap, options: &Options, ru
         data: data::Data::new(program),
         types: derived::Types::default(),
         hosts: host::Hosts::analyse(program, options.describes_variables),
+        has_detached_tasks: std::cell::OnceCell::new(),
         errors: Vec::new(),
         span: Span::default(),
         function: Function::default(),
@@ -102,6 +103,7 @@ struct Lowerer<'a> {
     data: data::Data,
     types: derived::Types,
     hosts: host::Hosts<'a>,
+    has_detached_tasks: std::cell::OnceCell<bool>,
     errors: Vec<Diagnostic>,
     /// The statement being lowered.
     span: Span,

@@ -62,6 +62,11 @@ contains
       half = 0.75d0*half - 0.01d0*i*half/(1 + half*half) + 0.001d0*max(half, 0.5d0*v)
     end do
   end function
+  pure subroutine blend(to, from)
+    real(8), intent(inout) :: to(:)
+    real(8), intent(in) :: from(:)
+    to = 0.5d0*to + 0.25d0*from
+  end subroutine
 end module
 ";
 
@@ -111,7 +116,7 @@ impl Generator {
 
     fn statement(&mut self) {
         let (value, other, scalar) = (self.operand(), self.operand(), self.pick(&["t", "u", "w(1)"]));
-        let text = match self.random.usize(..40) {
+        let text = match self.random.usize(..36) {
             0 => format!("if ({value} > 0.7) cycle"),
             1 if self.one_in(3) => format!("if ({value} > 0.95) exit"),
             2 => format!("if ({value} > 0.5) hits = hits + {}", self.scope[0]),
@@ -120,6 +125,19 @@ impl Generator {
             5 => format!("if ({value} > 0.9) seen = .true."),
             6 => format!("if ({value} > 0.5) then\n  {scalar} = {other}\n  else\n  {scalar} = 0.1d0\n  end if"),
             7 => format!("if ({value} > 0.5) then\n  {scalar} = {other}\n  {} = {scalar}\n  end if", self.target()),
+            10 if self.scope.len() < 3 => {
+                let (first, lag) = (self.pick(&[2, 2, 3]), self.pick(&["l", "l - 1", "l - 1", "l + 1"]));
+                let (before, outer) = (self.pick(&["v(1) = 0.5d0", "v(1) = t", "v(2) = t"]), self.scope[0]);
+                let last = self.pick(&["m", "m", "m + 1", outer]);
+                format!(
+                    "{before}\n  do l = {first}, {last}\n  v(l) = 0.25d0*v({lag}) + a(l,{outer})\n  end do
+  do l = m, 2, -1\n  c(l,{outer}) = 0.5d0*c(l+1,{outer}) - 0.25d0*v(l)\n  end do"
+                )
+            }
+            11 if self.scope.len() < 3 => {
+                let (source, outer) = (self.pick(&["a", "a", "c"]), self.scope[0]);
+                format!("call blend(c(:m,{outer}), {source}(2:m+1,{outer}{}))", self.pick(&["-1", "+1"]))
+            }
             8 | 9 => format!("r = r + sqrt(abs({value}))/(2 + abs({other}))"),
             _ => return self.assignment(),
         };
@@ -246,12 +264,12 @@ fn program(seed: u64) -> String {
         write!(
             generator.text,
             "subroutine s{number}(a, b, c, x, y, r, s, m)
-  integer :: m, i, j, k, ii, jj, kk, hits
+  integer :: m, i, j, k, l, ii, jj, kk, hits
   real(8){matrices}
   real(8){vectors}
-  real(8) :: r, s, t, u, w(2), top, low
+  real(8) :: r, s, t, u, v(m+2), w(2), top, low
   logical :: seen
-  t = 1; u = 0; w = 0.5d0; top = 0; low = 1; hits = 0; seen = .false.; i = 0; ii = 0
+  t = 1; u = 0; v = 0.125d0; w = 0.5d0; top = 0; low = 1; hits = 0; seen = .false.; i = 0; ii = 0
 "
         )
         .unwrap();
@@ -260,8 +278,11 @@ fn program(seed: u64) -> String {
             if generator.one_in(5) { generator.product() } else { generator.nest(depth) }
         }
         generator.text += "  s = s + top + low + hits + merge(1, 0, seen)\n";
-        let ending =
-            if generator.one_in(2) { "  s = s + t + i + ii + w(1)\nend subroutine\n" } else { "end subroutine\n" };
+        let ending = if generator.one_in(2) {
+            "  s = s + t + i + ii + w(1) + v(3)\nend subroutine\n"
+        } else {
+            "end subroutine\n"
+        };
         generator.text += ending;
         writeln!(calls, "  call reset; call s{number}(a, {second}, c, x, y, r, s, m); call show({number})").unwrap();
     }

@@ -9,6 +9,16 @@ use super::runtime::{Shape, TaskClauses};
 use crate::Lowerer;
 use crate::view::Operand;
 
+fn has_detached_tasks(program: &hir::Program) -> bool {
+    let mut found = false;
+    for body in &program.bodies {
+        hir::visit::walk_block(&body.block, &mut |stmt| {
+            found |= stmt.as_openmp().is_some_and(|construct| construct.parameter(Parameter::Event).is_some());
+        });
+    }
+    found
+}
+
 impl<'a> Lowerer<'a> {
     fn dependences(&mut self, construct: &'a Construct) -> Vec<(Dependence, Expr)> {
         let address = |(dependence, item): (_, &'a hir::Expr)| {
@@ -29,8 +39,14 @@ impl<'a> Lowerer<'a> {
     fn task_clauses(&mut self, construct: &'a Construct) -> TaskClauses {
         let event = construct.parameter(Parameter::Event).map(|event| self.view(event).place);
         event.iter().for_each(|event| self.expose(event.object));
+        let mut is_deferred = self.truth(construct, Parameter::If).unwrap_or(Expr::bool(true));
+        // A thread that is alone gains nothing by putting a task off, unless it has an event to fulfil first.
+        if !*self.has_detached_tasks.get_or_init(|| has_detached_tasks(self.program)) {
+            let has_company = Expr::ONE.less(self.thread_count());
+            is_deferred = self.hold(is_deferred.and(has_company));
+        }
         TaskClauses {
-            is_deferred: self.truth(construct, Parameter::If).unwrap_or(Expr::bool(true)),
+            is_deferred,
             is_final: self.truth(construct, Parameter::Final).unwrap_or(Expr::bool(false)),
             priority: self.number(construct, Parameter::Priority),
             dependences: self.dependences(construct),

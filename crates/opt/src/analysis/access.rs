@@ -4,7 +4,7 @@ use ir::array::{Node, Store};
 use ir::*;
 use smallvec::SmallVec;
 
-use super::{Linear, Symbols};
+use super::{Atom, Linear, Symbols};
 use crate::rules::target_place;
 
 /// Memory, as far as Fortran's rules tell it apart.
@@ -52,6 +52,8 @@ pub enum Reached<'a> {
     /// Its one value.
     Value(&'a Place),
     Bytes(&'a Place, &'a Expr),
+    /// Any element that shares these indices with it.
+    Section(&'a Place, Fixed),
     Unknown,
 }
 
@@ -100,21 +102,29 @@ pub fn all_touches(stmt: &Stmt, visit: &mut impl FnMut(Touch, bool)) {
 
 fn call_touches<'a>(call: &'a Call, visit: &mut impl FnMut(Touch, bool, Reached<'a>)) {
     for argument in &call.arguments {
+        let section = argument.section.as_deref().and_then(|section| match &section.start {
+            Expr::Address(place) if Some(place.object) == argument.object => {
+                Some(Reached::Section(place, section.fixed))
+            }
+            _ => None,
+        });
+        let reached = |object| section.filter(|_| Some(object) == argument.object).unwrap_or(Reached::Unknown);
         if let Expr::Address(place) = &argument.value {
             if place.content == Content::Data && !matches!(place.ty, Ty::Record(_)) {
                 visit(Touch::of(place), argument.may_be_written, Reached::Value(place));
                 continue;
             }
-            visit(Touch::Deep(place.object), argument.may_be_written, Reached::Unknown);
+            visit(Touch::Deep(place.object), argument.may_be_written, reached(place.object));
         }
         if let Some(object) = argument.object {
-            visit(Touch::Deep(object), argument.may_be_written, Reached::Unknown);
+            visit(Touch::Deep(object), argument.may_be_written, reached(object));
         }
     }
     if matches!(call.reach, Reach::ReadsAll | Reach::Anything) {
         // A pure subroutine may store through the pointers in its arguments.
         let may_store = call.arguments.iter().any(|argument| {
-            let is_data = matches!(&argument.value, Expr::Address(place) if place.content == Content::Data);
+            let start = argument.section.as_ref().map_or(&argument.value, |section| &section.start);
+            let is_data = matches!(start, Expr::Address(place) if place.content == Content::Data);
             let is_passed = matches!(argument.value, Expr::Address(_)) || argument.object.is_some();
             argument.may_be_written && argument.role == Role::Ordinary && is_passed && !is_data
         });
@@ -141,6 +151,8 @@ pub struct Access {
     pub is_write: bool,
     /// Set if it stays within one element.
     pub element: Option<Element>,
+    /// The same in terms of the whole array, if it is within a section that a procedure was given.
+    pub slab: Option<Box<(ObjectId, Element)>>,
     /// The place of that element, if it has indices.
     pub place: Option<Box<Place>>,
     /// The counts of the loops around it, the outermost first, where they are invariant.
@@ -226,7 +238,13 @@ impl<'a> Survey<'a> {
                     Part::Block(block) => self.block(block),
                     Part::Defines(value) => self.symbols.define_opaque(*value, self.depth()),
                 });
-                touches(stmt, &mut |touch, is_write, reached| self.record(touch, is_write, reached));
+                touches(stmt, &mut |touch, is_write, reached| {
+                    self.record(touch, is_write, reached);
+                    // A procedure may read what it has stored.
+                    if is_write && matches!(stmt, Stmt::Call(_)) {
+                        self.record(touch, false, reached);
+                    }
+                });
             }
         }
     }
@@ -276,7 +294,7 @@ impl<'a> Survey<'a> {
     }
 
     fn record(&mut self, touch: Touch, is_write: bool, reached: Reached) {
-        let access = match reached {
+        let mut access = match reached {
             Reached::Value(place) => {
                 if place.content == Content::Volatile {
                     self.record(Touch::Outside, true, Reached::Unknown);
@@ -289,7 +307,12 @@ impl<'a> Survey<'a> {
                 let size = bytes.as_int().filter(|_| place.indices.is_empty());
                 self.access(touch, is_write, size.map(|_| place), size)
             }
-            Reached::Unknown => self.access(touch, is_write, None, None),
+            Reached::Section(..) | Reached::Unknown => self.access(touch, is_write, None, None),
+        };
+        access.slab = match reached {
+            Reached::Section(place, fixed) => self.slab_of(place).or_else(|| self.slab(place, fixed)),
+            Reached::Value(place) | Reached::Bytes(place, _) => self.slab_of(place),
+            Reached::Unknown => None,
         };
         if is_write {
             self.symbols.note_write(touch, self.depth());
@@ -297,22 +320,56 @@ impl<'a> Survey<'a> {
         self.accesses.push(access);
     }
 
-    /// An access here that stays within the element at `place`, if that is given.
-    pub fn access(&mut self, touch: Touch, is_write: bool, place: Option<&Place>, size: Option<i128>) -> Access {
+    /// For a place in the dummy of an inlined procedure: the outermost section that it is in.
+    fn slab_of(&mut self, place: &Place) -> Option<Box<(ObjectId, Element)>> {
+        let mut view = place.object;
+        let whole = loop {
+            match self.body.objects[view].origin {
+                Origin::Part { whole, size: u64::MAX, .. } => break whole,
+                Origin::Part { whole, .. } => view = whole,
+                _ => return None,
+            }
+        };
+        let Expr::Value(base) = &place.base else { return None };
+        let start = self.symbols.place_at(*base)?.clone();
+        match start.object {
+            object if object == place.object || object == view => self.slab_of(&start),
+            object if object == whole => self.slab_of(&start).or_else(|| self.slab(&start, self.body.sections[view])),
+            _ => None,
+        }
+    }
+
+    fn slab(&mut self, start: &Place, fixed: Fixed) -> Option<Box<(ObjectId, Element)>> {
+        let mut element = Some(start).filter(|_| fixed != 0).map(|start| self.element(start, None))?;
+        for (position, subscript) in element.subscripts.iter_mut().enumerate() {
+            if fixed >> position & 1 == 0 {
+                *subscript = Atom::UNKNOWN.into();
+            }
+        }
+        Some(Box::new((start.object, element)))
+    }
+
+    fn element(&mut self, place: &Place, size: Option<i128>) -> Element {
         let mut linear = |expr| self.symbols.linear(self.body, expr);
-        let element = place.map(|place| Element {
+        Element {
             base: linear(&place.base),
             subscripts: place.indices.iter().map(|it| linear(&it.index)).collect(),
             strides: place.indices.iter().map(|it| linear(&it.stride)).collect(),
             offset: linear(&place.offset),
             size,
-        });
+        }
+    }
+
+    /// An access here that stays within the element at `place`, if that is given.
+    pub fn access(&mut self, touch: Touch, is_write: bool, place: Option<&Place>, size: Option<i128>) -> Access {
+        let element = place.map(|place| self.element(place, size));
         let place = place.filter(|place| !place.indices.is_empty()).map(|place| Box::new(place.clone()));
         let (position, order) = (self.position, self.accesses.len());
         Access {
             touch,
             is_write,
             element,
+            slab: None,
             place,
             counts: self.counts.clone(),
             slopes: self.slopes.clone(),

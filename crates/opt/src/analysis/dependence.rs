@@ -4,7 +4,7 @@
 //! distance, for divisibility (the GCD test), and for range under each direction of each loop (Banerjee's test, with
 //! symbolic and triangular bounds). The answer may allow more than can happen, never less.
 
-use ir::{Body, Origin};
+use ir::{Body, ObjectId, Origin};
 use smallvec::{SmallVec, smallvec};
 
 use super::access::Element;
@@ -67,9 +67,12 @@ pub fn dependence(body: &Body, first: &Access, second: &Access, common: usize) -
         return None;
     }
     let mut levels: SmallVec<[Directions; 4]> = smallvec![Directions::ANY; common];
-    let Some((one, other)) = comparable(body, first, second) else {
-        return Some(Dependence { levels, is_same_array: false });
+    let exact = comparable(body, first.exact(), second.exact());
+    let coarse = || {
+        let [one, other] = [first, second].map(|it| it.slab.as_deref().map(|it| (Some(it.0), &it.1)).or(it.exact()));
+        comparable(body, one, other).filter(|_| one.zip(other).is_some_and(|(one, other)| one.0 == other.0))
     };
+    let Some((one, other)) = exact.or_else(coarse) else { return Some(Dependence { levels, is_same_array: false }) };
     if are_apart_within_element(one, other) {
         return None;
     }
@@ -78,13 +81,21 @@ pub fn dependence(body: &Body, first: &Access, second: &Access, common: usize) -
             Equation::new(first, left, second, right).restrict(&mut levels)?;
         }
     }
-    Some(Dependence { levels, is_same_array: true })
+    Some(Dependence { levels, is_same_array: exact.is_some() })
+}
+
+type Located<'a> = Option<(Option<ObjectId>, &'a Element)>;
+
+impl Access {
+    fn exact(&self) -> Located<'_> {
+        self.element.as_ref().map(|element| (self.touch.object(), element))
+    }
 }
 
 /// Their elements, if they are the same exactly when their subscripts are equal.
-fn comparable<'a>(body: &Body, first: &'a Access, second: &'a Access) -> Option<(&'a Element, &'a Element)> {
-    let (one, other) = (first.element.as_ref()?, second.element.as_ref()?);
-    let object = first.touch.object().filter(|&object| second.touch.object() == Some(object));
+fn comparable<'a>(body: &Body, first: Located<'a>, second: Located<'a>) -> Option<(&'a Element, &'a Element)> {
+    let ((object, one), (other_object, other)) = first.zip(second)?;
+    let object = object.filter(|&object| other_object == Some(object));
     let is_allocation = object.is_some_and(|object| matches!(body.objects[object].origin, Origin::Allocation(_)));
     let is_inside = |element: &Element| {
         let least_stride = element.strides.iter().filter_map(Linear::as_constant).map(i128::abs).min();

@@ -14,6 +14,9 @@ pub enum Atom {
 }
 
 impl Atom {
+    /// It may have any value at each use.
+    pub const UNKNOWN: Atom = Atom::Symbol { number: u32::MAX, depth: u32::MAX };
+
     pub fn depth(self) -> u32 {
         match self {
             Atom::Index(level) => level + 1,

@@ -29,6 +29,8 @@ pub struct Symbols {
     /// Integers narrower than an index may wrap.
     wraps: bool,
     values: FxHashMap<ValueId, Linear>,
+    /// The values that are addresses of places whose subscripts read no memory.
+    places: FxHashMap<ValueId, Place>,
     symbols: IndexSet<(Operation, Vec<Linear>), FxBuildHasher>,
     /// Each with the depth of loops that it is in.
     writes: Vec<(Touch, u32)>,
@@ -68,12 +70,21 @@ impl Symbols {
     }
 
     pub(super) fn define(&mut self, body: &Body, value: ValueId, expr: &Expr, depth: u32) {
+        if let Expr::Address(place) = expr
+            && !has_load(expr)
+        {
+            self.places.insert(value, (**place).clone());
+        }
         if matches!(body.values[value], Ty::Int(_) | Ty::Ptr | Ty::Bool) {
             let form = self.linear(body, expr);
             self.values.insert(value, form);
         } else {
             self.define_opaque(value, depth);
         }
+    }
+
+    pub(super) fn place_at(&self, address: ValueId) -> Option<&Place> {
+        self.places.get(&address)
     }
 
     pub(super) fn define_opaque(&mut self, value: ValueId, depth: u32) {

@@ -40,6 +40,16 @@ pub fn is_possible(caller: &Body, callee: &Body, call: &Call) -> bool {
 
 pub fn graft(caller: &mut Body, mut callee: Body, call: &Call, out: &mut Block) {
     let objects = map_objects(caller, &mut callee, call);
+    for (object, &fixed) in callee.sections.iter().filter(|(_, fixed)| **fixed != 0) {
+        caller.sections[named(objects[object])] = fixed;
+    }
+    for (parameter, argument) in callee.parameters.iter().zip(&call.arguments) {
+        if let Some((dummy, section)) = parameter.object.and_then(|it| objects[it]).zip(argument.section.as_ref())
+            && argument.object.is_some_and(|actual| caller.objects[dummy].origin == view_of(actual))
+        {
+            caller.sections[dummy] = section.fixed;
+        }
+    }
     let mut names = Names { objects, ..Names::default() };
     callee.values.iter().for_each(|(value, &ty)| names.values[value] = Some(caller.values.push(ty)));
     callee.slots.iter().for_each(|(id, &slot)| names.slots[id] = Some(caller.slots.push(slot)));

@@ -10,39 +10,53 @@ use rustc_hash::FxHashSet;
 
 use super::legality::{Analyser, Plan};
 use super::scalars::{Scalars, replace_places};
-use super::shape::{Piece, rebuild, visit};
+use super::shape::{Kernel, Piece, Reference, rebuild, visit};
 use super::{Nest, as_nest, replace_loops};
 use crate::RemarkKind;
 use crate::context::{Context, store};
-use crate::rules::{has_load, uses_one_of, values_defined_by};
+use crate::rules::{has_load, has_loop, uses_one_of, values_defined_by};
 
 const STRIP: i64 = 256;
 /// A loop of constant count below this is too short to be innermost.
 const SHORTEST: i128 = 8;
+const SHORTEST_VECTOR: i64 = 16;
 
 pub fn interchange(cx: &mut Context) {
     replace_loops(cx, |cx, analyser, stmt| {
-        let nest = Some(Nest::new(&cx.body, as_nest(stmt)?)).filter(|nest| is_profitable(cx, nest))?;
+        let nest = Nest::new(&cx.body, as_nest(stmt)?);
+        let gain = gain(cx, analyser, &nest)?;
         let plan = analyser.plan(cx, &nest).map_err(|it| it.report(cx, nest.span(), "interchanged")).ok()?;
-        let recomputed = values_to_recompute(&nest).filter(|_| plan.lag == 0)?;
-        cx.remark(
-            nest.span(),
-            RemarkKind::Interchanged,
-            "this loop is moved innermost, so that memory is walked in order",
-        );
+        let recomputed = values_to_recompute(&nest).filter(|_| plan.is_unlimited())?;
+        let reason =
+            if gain == Gain::Order { "memory is walked in order" } else { "it is vectorised across the others" };
+        cx.remark(nest.span(), RemarkKind::Interchanged, format!("this loop is moved innermost, so that {reason}"));
         let mut replacement = sink(cx, &nest, &plan, &recomputed);
         analyser.mark_independent(cx, &mut replacement);
-        Some(replacement)
+        let is_short = nest.outer.count.clone().less(Expr::index(SHORTEST_VECTOR));
+        Some(if gain == Gain::Order {
+            replacement
+        } else {
+            vec![Stmt::If(is_short, cx.fresh(vec![stmt.clone()]), replacement)]
+        })
     });
 }
 
 pub fn would_interchange(cx: &Context, analyser: &mut Analyser, stmt: &Stmt) -> bool {
     let nest = as_nest(stmt).filter(|_| cx.options.level >= 2).map(|outer| Nest::new(&cx.body, outer));
-    nest.is_some_and(|nest| is_profitable(cx, &nest) && analyser.plan(cx, &nest).is_ok_and(|plan| plan.lag == 0))
+    nest.is_some_and(|nest| {
+        gain(cx, analyser, &nest).is_some() && analyser.plan(cx, &nest).is_ok_and(|plan| plan.is_unlimited())
+    })
 }
 
-/// Whether the innermost loops would take fewer long strides.
-fn is_profitable(cx: &Context, nest: &Nest) -> bool {
+#[derive(Clone, Copy, PartialEq)]
+enum Gain {
+    /// The innermost loops would take fewer long strides.
+    Order,
+    /// They would take none, and would no longer wait on a sum or a recurrence.
+    Vectors,
+}
+
+fn gain(cx: &Context, analyser: &mut Analyser, nest: &Nest) -> Option<Gain> {
     let kernels = nest.kernels(cx);
     let (mut now, mut after) = (0, 0);
     for reference in kernels.iter().flat_map(|kernel| &kernel.references) {
@@ -50,7 +64,22 @@ fn is_profitable(cx: &Context, nest: &Nest) -> bool {
         after += usize::from(reference.changes[1..].iter().any(|changes| changes.0));
     }
     let walks_columns = kernels.iter().flat_map(|kernel| &kernel.references).any(|it| it.changes[0] == (true, false));
-    after < now && walks_columns && nest.outer.count.as_int().is_none_or(|count| count >= SHORTEST)
+    nest.outer.count.as_int().is_none_or(|count| count >= SHORTEST).then_some(())?;
+    if after < now && walks_columns {
+        return Some(Gain::Order);
+    }
+    walk_block(&nest.outer.body, &mut |stmt| analyser.pass(cx, stmt));
+    let is_dense = |it: &Reference| !it.changes[0].0 || it.steps_by_one;
+    let suits = |it: &Kernel| {
+        it.references.iter().all(is_dense) && !any_stmt(&it.counted.body, &mut |it| matches!(it, Stmt::Call(_)))
+    };
+    let is_real =
+        any_stmt(&nest.outer.body, &mut |it| matches!(it, Stmt::Store(place, _) if matches!(place.ty, Ty::Real(..=8))));
+    let mut loops = 0;
+    walk_block(&nest.outer.body, &mut |it| loops += usize::from(matches!(it, Stmt::Loop(it) if !has_loop(&it.body))));
+    let is_open =
+        after == 0 && is_real && loops == kernels.len() && kernels.iter().all(suits) && nest.outer.count.is_atom();
+    (is_open && kernels.iter().all(|it| analyser.waits(cx, it.counted))).then_some(Gain::Vectors)
 }
 
 /// The values that any leaf can compute afresh. `None` if some other value passes from one leaf to another.

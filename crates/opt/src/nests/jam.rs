@@ -5,15 +5,17 @@
 //! tile of a matrix product. Where an iteration needs what the one before stores a little further on, as in
 //! Gauss-Seidel, it stays that far behind.
 
+use ir::array::Purpose;
 use ir::*;
 
-use super::legality::{Analyser, Own, Plan};
-use super::scalars::{Scalars, replace_places};
+use super::legality::{Analyser, Plan};
+use super::scalars::replace_places;
 use super::shape::{Kernel, Piece, rebuild};
 use super::triangles::{Square, square};
+use super::work_arrays::WorkArray;
 use super::{Nest, as_nest, part_of, strips};
 use crate::RemarkKind;
-use crate::context::Context;
+use crate::context::{Buffer, Context};
 use crate::rules::{cost, size};
 
 /// The most arithmetic in an innermost loop whose time still goes on loads and stores.
@@ -104,8 +106,9 @@ fn gain(cx: &Context, analyser: &mut Analyser, nest: &Nest, kernel: &Kernel) -> 
     // The indices of the loops around the kernel hold still while it is analysed.
     walk_block(&nest.outer.body, &mut |stmt| analyser.pass(cx, stmt));
     if !counted.is_independent && analyser.independence(&cx.body, counted).is_err() {
-        return waits_alone(cx, analyser, kernel)
-            .then_some(Gain { copies: if work <= BARE_SUM { 8 } else { 4 }, is_reuse: false });
+        let is_own = references.iter().any(|it| it.changes.iter().any(|changes| changes.0));
+        let copies = if work <= BARE_SUM { 8 } else { 4 };
+        return (is_own && analyser.waits(cx, counted)).then_some(Gain { copies, is_reuse: false });
     }
     let mut arrays: Vec<_> = references.iter().map(|reference| reference.object).collect();
     arrays.sort();
@@ -117,18 +120,10 @@ fn gain(cx: &Context, analyser: &mut Analyser, nest: &Nest, kernel: &Kernel) -> 
         .then_some(Gain { copies: 4, is_reuse: true })
 }
 
-/// Whether each iteration of the outer loop has a sum or a recurrence of its own to wait for.
-fn waits_alone(cx: &Context, analyser: &mut Analyser, kernel: &Kernel) -> bool {
-    let is_own = kernel.references.iter().any(|it| it.changes.iter().any(|changes| changes.0));
-    let own =
-        Own::new(&cx.body, kernel.counted, &Scalars::of_block(&kernel.counted.body), |it| it.is_exact(cx.options));
-    is_own && analyser.parallelism(&cx.body, kernel.counted, &own).is_err()
-}
-
 fn attempt(cx: &mut Context, analyser: &mut Analyser, stmt: &Stmt, gain: Gain) -> Option<Block> {
     let nest = Nest::new(&cx.body, as_nest(stmt)?);
     let plan = analyser.plan(cx, &nest).map_err(|it| it.report(cx, nest.span(), "unrolled and jammed")).ok()?;
-    (plan.lag == 0 || !gain.is_reuse).then_some(())?;
+    (plan.is_unlimited() || !gain.is_reuse).then_some(())?;
     let message = format!("{} iterations of this loop share the loops inside it", gain.copies);
     cx.remark(nest.span(), RemarkKind::Jammed, message);
     let mut replacement = jam(cx, &nest, &plan, gain.copies);
@@ -158,16 +153,18 @@ fn triangle(cx: &mut Context, analyser: &mut Analyser, stmt: &Stmt) -> Option<St
     is_jammed.then_some(groups)
 }
 
-/// One of the iterations of a group: its names for values, and its own scalars.
+/// One of the iterations of a group: its names for values, and its own scalars and work arrays.
 struct Iteration {
     renamer: Renamer,
     scalars: Vec<(Place, Place)>,
+    arrays: Vec<(WorkArray, Buffer)>,
 }
 
 impl Iteration {
     fn copy(&mut self, cx: &mut Context, block: &[Stmt]) -> Block {
         let mut copy = self.renamer.copy_block(&mut cx.body, block);
         replace_places(&mut copy, &self.scalars);
+        self.arrays.iter().for_each(|(array, own)| array.relocate(&mut copy, own.object, &Expr::Storage(own.array)));
         copy
     }
 }
@@ -203,7 +200,12 @@ fn jam(cx: &mut Context, nest: &Nest, plan: &Plan, copies: i64) -> Block {
         renamer.substitute(nest.outer.index, cx.hold(first.clone() + Expr::index(copy), &mut body));
         // The last of the group keeps the scalars themselves, and so leaves their last values.
         let own = |scalar: &Place| if copy == copies - 1 { scalar.clone() } else { cx.body.new_scalar(scalar.ty) };
-        Iteration { renamer, scalars: plan.private.iter().cloned().zip(plan.private.iter().map(own)).collect() }
+        let scalars = plan.private.iter().cloned().zip(plan.private.iter().map(own)).collect();
+        let own = |array: &WorkArray| {
+            let bytes = cx.hold(Expr::ZERO.less(groups.clone()).select(array.bytes.clone(), Expr::ZERO), &mut out);
+            (array.clone(), cx.new_buffer(&[], bytes, (Purpose::Variable, span), &mut out))
+        };
+        Iteration { renamer, scalars, arrays: plan.work_arrays.iter().filter(|_| copy < copies - 1).map(own).collect() }
     };
     let mut iterations: Vec<_> = (0..copies).map(&mut iteration).collect();
     for piece in &nest.pieces {
@@ -217,6 +219,7 @@ fn jam(cx: &mut Context, nest: &Nest, plan: &Plan, copies: i64) -> Block {
         });
     }
     out.push(Stmt::counted(group, groups.clone(), body, false, span));
+    out.extend(iterations.iter().flat_map(|it| &it.arrays).map(|(_, own)| Stmt::Release(own.array)));
 
     let (done, index) = (cx.hold(groups * Expr::index(copies), &mut out), cx.new_index());
     let rest = [vec![Stmt::Let(nest.outer.index, done.clone() + index.into())], nest.outer.body.clone()].concat();

@@ -6,6 +6,7 @@ use source::Span;
 use super::accumulators::Accumulator;
 use super::scalars::{Scalars, is_scalar};
 use super::shape::{Nest, Piece};
+use super::work_arrays::{WorkArray, allowing_work_arrays};
 use crate::RemarkKind;
 use crate::analysis::{Access, Dependence, Reached, Survey, Symbols, Touch, dependence, touches};
 use crate::context::Context;
@@ -34,8 +35,17 @@ pub struct Own {
 pub struct Plan {
     /// The scalars that each iteration needs a copy of.
     pub private: Vec<Place>,
-    /// In its sole inner loop, each iteration has to stay this many steps behind the one before.
+    /// The same for arrays.
+    pub work_arrays: Vec<WorkArray>,
+    /// In its inner loops, each iteration has to stay this many steps behind the one before.
     pub lag: i128,
+}
+
+impl Plan {
+    /// Whether any number of iterations may go through the inner loops in step.
+    pub fn is_unlimited(&self) -> bool {
+        self.lag == 0 && self.work_arrays.is_empty()
+    }
 }
 
 /// What one iteration may hand to another.
@@ -113,7 +123,10 @@ impl Own {
 
     pub fn holds(&self, body: &Body, access: &Access) -> bool {
         self.places().any(|place| Touch::of(place) == access.touch)
-            || access.touch.object().is_some_and(|object| self.objects.contains(&body.root(object)))
+            || access
+                .touch
+                .object()
+                .is_some_and(|object| [object, body.root(object)].iter().any(|it| self.objects.contains(it)))
     }
 }
 
@@ -144,7 +157,13 @@ impl Analyser {
     /// dependence may lead to a later piece or stay in a leaf. Within a shared loop it must not lead backwards.
     pub fn plan(&mut self, cx: &Context, nest: &Nest) -> Result<Plan, Obstacle> {
         let is_free = |it: &Accumulator| it.is_exact(cx.options);
-        let own = Own::new(&cx.body, nest.outer, &Scalars::of_pieces(&nest.pieces), is_free);
+        let mut own = Own::new(&cx.body, nest.outer, &Scalars::of_pieces(&nest.pieces), is_free);
+        let test = |analyser: &mut Analyser, own: &Own| analyser.lag(&cx.body, nest, own);
+        let (lag, work_arrays) = allowing_work_arrays(cx, self, nest.outer, &mut own, test)?;
+        Ok(Plan { private: own.private, work_arrays, lag })
+    }
+
+    fn lag(&mut self, body: &Body, nest: &Nest, own: &Own) -> Result<i128, Obstacle> {
         let mut lag = 0;
         let is_harmless = |write: &Access, other: &Access, found: &Dependence| {
             let (outer, (first, second)) = (found.levels[0], (nest.piece_of(write), nest.piece_of(other)));
@@ -159,8 +178,8 @@ impl Analyser {
                 _ => false,
             }
         };
-        self.each_carried(&cx.body, nest.outer, &own, 2, is_harmless)?;
-        Ok(Plan { private: own.private, lag })
+        self.each_carried(body, nest.outer, own, 2, is_harmless)?;
+        Ok(lag)
     }
 
     /// Whether an innermost loop meets the terms of [`Loop::is_independent`], with no accumulator.
@@ -168,6 +187,15 @@ impl Analyser {
         let mut own = Own::new(body, counted, &Scalars::of_block(&counted.body), |_| false);
         own.private.retain(|place| matches!(place.base, Expr::Slot(_)));
         self.parallelism(body, counted, &own)
+    }
+
+    /// Whether an innermost loop waits on a sum or a recurrence, which keeps it from being vectorised.
+    pub fn waits(&mut self, cx: &Context, counted: &Loop) -> bool {
+        let is_free = |it: &Accumulator| it.is_exact(cx.options) || it.is_unordered();
+        let own = Own::new(&cx.body, counted, &Scalars::of_block(&counted.body), is_free);
+        !counted.is_independent
+            && counted.promise != Promise::Simd
+            && self.parallelism(&cx.body, counted, &own).is_err()
     }
 
     /// Whether no iteration stores what another uses, beyond `own`.

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 use ir::*;
 use rustc_hash::FxHashMap;
 
-use super::scalars::{Scalars, is_scalar};
+use super::scalars::{Scalars, is_scalar, unify_names};
 use super::{LARGEST, calls_or_stops};
 use crate::context::{Context, store, zero};
 use crate::rules::{accessed_places, size};
@@ -24,6 +24,7 @@ struct Liveness<'a> {
 }
 
 pub fn end_lifetimes(cx: &mut Context) {
+    unify_names(&mut cx.body);
     let mut scalars = Vec::new();
     walk_block(&cx.body.block, &mut |stmt| {
         let Stmt::Loop(counted) = stmt else { return };

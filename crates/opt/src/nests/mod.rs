@@ -20,6 +20,7 @@ pub mod scalars;
 pub mod shape;
 mod tile;
 mod triangles;
+pub mod work_arrays;
 
 pub use aliases::version_aliases;
 pub use explain::explain;
@@ -44,7 +45,7 @@ const LARGEST: usize = 3000;
 pub fn has_work(body: &Body) -> bool {
     any_stmt(&body.block, &mut |stmt| {
         matches!(stmt, Stmt::Loop(counted) if !calls_or_stops(&counted.body)
-            && (has_loop(&counted.body) || distribute::has_long_operation(&counted.body)))
+            && (has_loop(&counted.body) || distribute::is_heavy(body, &counted.body)))
     })
 }
 

@@ -6,7 +6,7 @@ use ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::{Nest, Piece};
-use crate::rules::is_readable;
+use crate::rules::{accessed_places, is_readable, viewed_object};
 use crate::simplify::Address;
 
 /// The scalars that are sure to have been stored; `None` where control does not reach.
@@ -30,7 +30,7 @@ pub fn is_scalar(place: &Place) -> bool {
 
 /// Whether a scalar may be loaded where the program does not.
 pub fn exists(body: &Body, scalar: &Place) -> bool {
-    matches!(scalar.base, Expr::Slot(_)) || is_readable(body, scalar)
+    matches!(scalar.base, Expr::Slot(_) | Expr::Global(_)) || is_readable(body, scalar)
 }
 
 fn add(places: &mut Vec<Place>, place: &Place) {
@@ -160,4 +160,28 @@ pub fn replace_places(block: &mut Block, pairs: &[(Place, Place)]) {
             place.clone_from(replacement);
         }
     });
+}
+
+/// Gives one name to each scalar that the dummies of inlined procedures have given several.
+pub fn unify_names(body: &mut Body) {
+    let (mut block, mut names) = (std::mem::take(&mut body.block), FxHashMap::default());
+    let key = |place: &Place| {
+        let address = Address::of(place).filter(|_| is_scalar(place))?;
+        Some((viewed_object(body, place.object), address.base, address.offset, place.ty))
+    };
+    for stmt in &block {
+        accessed_places(stmt, &mut |place| {
+            let is_plain = place.indices.iter().all(|it| it.stride.as_int().is_some());
+            if let Some(key) = key(place).filter(|key| is_plain && key.0 == place.object) {
+                names.entry(key).or_insert_with(|| place.clone());
+            }
+        });
+    }
+    let rename = |place: &mut Place| {
+        if let Some(name) = key(place).filter(|key| key.0 != place.object).and_then(|key| names.get(&key)) {
+            place.clone_from(name);
+        }
+    };
+    PartMut::Block(&mut block).rewrite_places(&mut { rename });
+    body.block = block;
 }

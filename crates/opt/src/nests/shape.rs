@@ -39,6 +39,8 @@ pub struct Reference {
     pub object: ObjectId,
     /// For each subscript, whether it changes with the outer loop, and with the innermost.
     pub changes: Vec<(bool, bool)>,
+    /// The first one moves by one element with the outer loop.
+    pub steps_by_one: bool,
 }
 
 /// An innermost loop that all iterations of the outer loop can share.
@@ -87,8 +89,9 @@ impl<'a> Nest<'a> {
             if !shared.contains(&counted.index) || has_loop(&counted.body) {
                 return;
             }
+            let subscript = |it: &Index| definitions.expand(&it.index).map(|subscript| widened(cx, subscript));
             let changes = |it: &Index| {
-                let subscript = definitions.expand(&it.index).map(|subscript| widened(cx, subscript));
+                let subscript = subscript(it);
                 let uses =
                     |index| subscript.as_ref().is_none_or(|subscript| constant_slope(subscript, index) != Some(0));
                 (uses(self.outer.index), uses(counted.index))
@@ -96,7 +99,10 @@ impl<'a> Nest<'a> {
             let mut references = Vec::new();
             accessed_places(stmt, &mut |place| {
                 let changes = place.indices.iter().map(changes).collect();
-                references.extend((!place.indices.is_empty()).then_some(Reference { object: place.object, changes }));
+                references.extend(place.indices.first().map(|first| {
+                    let slope = subscript(first).and_then(|it| constant_slope(&it, self.outer.index));
+                    Reference { object: place.object, changes, steps_by_one: matches!(slope, Some(1 | -1)) }
+                }));
             });
             kernels.push(Kernel { counted, references });
         });

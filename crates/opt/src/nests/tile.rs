@@ -41,7 +41,7 @@ fn attempt(cx: &mut Context, analyser: &mut Analyser, stmt: &Stmt) -> Option<Blo
         [None, Some(resident_strip(cx, &nest, inner, kernel).filter(|_| !is_product(cx, analyser, nest.outer))?)]
     };
     let plan = analyser.plan(cx, &nest).map_err(|obstacle| obstacle.report(cx, nest.span(), "tiled")).ok()?;
-    (plan.lag == 0).then_some(())?;
+    plan.is_unlimited().then_some(())?;
     cx.remark(nest.span(), RemarkKind::Tiled, "this loop and the next go a tile at a time, which stays in the cache");
 
     let (mut out, span, [outer_size, inner_size]) = (Vec::new(), source::Span::default(), sizes);

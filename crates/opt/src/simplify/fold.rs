@@ -52,6 +52,19 @@ impl Simplifier<'_, '_> {
             // The scalar dummy of an inlined procedure is the element that was passed.
             place.clone_from(element);
             place.operands_mut(&mut |operand| *operand = self.known.resolve(operand));
+        } else if let Some(Expr::Address(element)) = self.known.definition(&place.base)
+            && place.indices.is_empty()
+            && is_component(&self.cx.body, place.object, element.object)
+        {
+            // So is one of derived type.
+            let mut start = (**element).clone();
+            start.operands_mut(&mut |operand| *operand = self.known.resolve(operand));
+            *place = Place {
+                base: start.base,
+                indices: start.indices,
+                offset: start.offset + place.offset.take(),
+                ..*place
+            };
         }
     }
 
@@ -173,6 +186,12 @@ impl Simplifier<'_, '_> {
         }
         body.convert(conversion, ty, operand)
     }
+}
+
+/// Whether `object` is a component of `whole`, at any remove, with no allocation or view between them.
+fn is_component(body: &Body, object: ObjectId, whole: ObjectId) -> bool {
+    matches!(body.objects[object].origin, Origin::Part { whole: parent, size, .. }
+        if size != u64::MAX && (parent == whole || is_component(body, parent, whole)))
 }
 
 /// Whether it is at most one operation.

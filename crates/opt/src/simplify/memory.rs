@@ -189,7 +189,7 @@ impl Simplifier<'_, '_> {
             let exact = match reached {
                 Reached::Value(place) => Address::of(place).zip(Some(place.ty.size(self.cx.module).into())),
                 Reached::Bytes(place, bytes) => Address::of(place).zip(bytes.as_int()),
-                Reached::Unknown => None,
+                Reached::Section(..) | Reached::Unknown => None,
             };
             if is_write {
                 self.memory.overwrite(&self.cx.body, touch, exact.as_ref().map(|(address, size)| (address, *size)));

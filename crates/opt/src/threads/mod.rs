@@ -23,7 +23,7 @@ use crate::nests::{products, would_interchange, would_jam};
 use crate::rules::{has_load, has_loop, is_speculable};
 
 /// The work, in about the units of an addition, that repays waking the other threads.
-const THRESHOLD: i64 = 100_000;
+const THRESHOLD: i64 = 300_000;
 /// How many iterations run on threads before the part that has to keep its order catches up.
 const STRIP: i64 = 1 << 16;
 /// The loops inside one of constant count below this are more evenly shared.
@@ -37,6 +37,8 @@ struct Threader {
     arithmetic: FxHashMap<ValueId, Expr>,
     /// How often the function names each slot.
     mentions: SecondaryMap<SlotId, usize>,
+    /// The slots that nothing names outside the loop in hand.
+    confined: Vec<SlotId>,
     /// What kernels reach through their contexts.
     shared: Vec<ObjectId>,
 }
@@ -45,8 +47,15 @@ pub fn run(cx: &mut Context) {
     let Some(team) = cx.module.team else { return };
     let (analyser, mentions) = (Analyser::new(cx), plan::count_slots(&cx.body.block));
     let threshold = cx.options.least_shared_work.map_or(THRESHOLD, |work| i64::from(work).min(work::MOST));
-    let mut threader =
-        Threader { team, threshold, analyser, arithmetic: FxHashMap::default(), mentions, shared: Vec::new() };
+    let mut threader = Threader {
+        team,
+        threshold,
+        analyser,
+        arithmetic: FxHashMap::default(),
+        mentions,
+        confined: Vec::new(),
+        shared: Vec::new(),
+    };
     cx.with_block(|cx, block| threader.block(cx, block));
     for &object in &threader.shared {
         let root = cx.body.root(object);
@@ -102,6 +111,9 @@ impl Threader {
             return Some(vec![Stmt::Loop(Box::new(counted.clone()))]);
         }
         (!is_short || !has_loop(&counted.body)).then_some(())?;
+        let counts = plan::count_slots(&counted.body);
+        self.confined =
+            counts.iter().filter(|&(slot, &count)| count > 0 && count == self.mentions[slot]).map(|it| it.0).collect();
         let schedule = cx.options.schedule.unwrap_or(work.schedule);
         let threads = cx.body.values.push(INDEX);
         let (parallel, grain) = match Plan::new(cx, self, counted) {
@@ -145,7 +157,8 @@ impl Threader {
             let plan = Plan::new(cx, self, &exchanged).ok()?;
             return Some(([before, self.share(cx, &exchanged, &plan, schedule, threads)].concat(), 1));
         }
-        let split = Split::new(cx, &mut self.analyser, counted).filter(|split| split.is_worthwhile(cx))?;
+        let scratch = plan::storage(cx, self, counted).0.objects;
+        let split = Split::new(cx, &mut self.analyser, counted, &scratch).filter(|split| split.is_worthwhile(cx))?;
         let mut grain = None;
         let parallel = split.emit(cx, counted, STRIP, |cx, ahead| {
             let Ok(plan) = Plan::new(cx, self, &ahead) else { return Vec::new() };

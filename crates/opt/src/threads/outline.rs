@@ -99,6 +99,7 @@ impl Threader {
             labels: cx.body.labels.clone(),
             objects: cx.body.objects.clone(),
             arrays: cx.body.arrays.clone(),
+            sections: cx.body.sections.clone(),
             block: [opening, block, vec![Stmt::Return(None)]].concat(),
             ..Body::default()
         };

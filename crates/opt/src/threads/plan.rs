@@ -6,8 +6,9 @@ use ir::*;
 use super::Threader;
 use crate::context::Context;
 use crate::nests::accumulators::Accumulator;
-use crate::nests::legality::{Obstacle, Own};
+use crate::nests::legality::{Analyser, Obstacle, Own};
 use crate::nests::scalars::{Scalars, exists};
+use crate::nests::work_arrays::{WorkArray, allowing_work_arrays};
 use crate::nests::{distribute, is_pure, products, would_interchange};
 use crate::rules::{accessed_places, has_loop, leaves, size};
 
@@ -21,6 +22,7 @@ pub struct Plan {
     pub own: Own,
     /// The slots that nothing outside the loop names.
     pub confined: Vec<SlotId>,
+    pub work_arrays: Vec<WorkArray>,
     /// Each range starts at a multiple of this.
     pub grain: i64,
 }
@@ -45,14 +47,19 @@ impl Plan {
         } else if leaves(body) {
             return Err(Obstacle::Exit);
         }
-        let mut own = scalars(cx, counted);
-        let counts = count_slots(body);
-        let confined: Vec<_> =
-            counts.iter().filter(|&(slot, &n)| n > 0 && n == threader.mentions[slot]).map(|it| it.0).collect();
-        let confined = scratch(cx, counted, confined, &mut own);
-        threader.analyser.parallelism(&cx.body, counted, &own)?;
-        Ok(Plan { own, confined, grain: grain(cx, threader, counted) })
+        let (mut own, confined) = storage(cx, threader, counted);
+        let test = |analyser: &mut Analyser, own: &Own| analyser.parallelism(&cx.body, counted, own);
+        let ((), work_arrays) = allowing_work_arrays(cx, &mut threader.analyser, counted, &mut own, test)?;
+        Ok(Plan { own, confined, work_arrays, grain: grain(cx, threader, counted) })
     }
+}
+
+/// What a thread can have for itself, and the slots of that which need no copying.
+pub fn storage(cx: &Context, threader: &Threader, counted: &Loop) -> (Own, Vec<SlotId>) {
+    let (mut own, counts) = (scalars(cx, counted), count_slots(&counted.body));
+    let confined = threader.confined.iter().copied().filter(|&slot| counts[slot] > 0).collect();
+    let confined = scratch(cx, counted, confined, &mut own);
+    (own, confined)
 }
 
 fn scalars(cx: &Context, counted: &Loop) -> Own {
@@ -141,17 +148,22 @@ fn grain(cx: &Context, threader: &mut Threader, counted: &Loop) -> i64 {
     Part::Block(&counted.body).walk_exprs(&mut |expr| {
         is_sensitive |= matches!(expr, Expr::Binary(Binary::AddInAnyOrder | Binary::MultiplyInAnyOrder, _));
     });
-    let has_call = any_stmt(&counted.body, &mut |stmt| matches!(stmt, Stmt::Call(_)));
-    let is_vector = if has_loop(&counted.body) {
-        is_sensitive && would_interchange(cx, &mut threader.analyser, &Stmt::Loop(Box::new(counted.clone())))
-    } else {
-        !has_call || counted.count.as_int().is_none_or(|count| count > (16 * VECTOR_GRAIN).into())
-    };
+    let is_turned = would_interchange(cx, &mut threader.analyser, &Stmt::Loop(Box::new(counted.clone())));
     match () {
-        () if is_vector => VECTOR_GRAIN,
-        () if has_call => 1,
+        () if is_turned && is_sensitive => VECTOR_GRAIN,
+        () if may_be_vectorised(cx, counted) => VECTOR_GRAIN,
         () if products::is_product(cx, &mut threader.analyser, counted) => products::FEWEST_OUTER,
+        () if is_turned => 2 * GROUP_GRAIN,
         () if is_sensitive => GROUP_GRAIN,
         () => 1,
     }
+}
+
+/// Whether it is an innermost loop, or will be once LLVM has inlined its calls.
+fn may_be_vectorised(cx: &Context, counted: &Loop) -> bool {
+    let is_large = |call: &Call| {
+        let callee = if let Expr::Function(it) = call.callee { cx.module.functions[it].body.as_ref() } else { None };
+        callee.is_none_or(|callee| has_loop(&callee.block))
+    };
+    !has_loop(&counted.body) && !any_stmt(&counted.body, &mut |stmt| matches!(stmt, Stmt::Call(call) if is_large(call)))
 }

@@ -51,6 +51,15 @@ impl Threader {
         let first = cx.hold(Expr::from(start) * grain.clone(), &mut kernel);
         let is_last = cx.hold(Expr::from(end).equals(blocks.clone()), &mut kernel);
         let length = cx.hold(is_last.clone().select(count, Expr::from(end) * grain) - first.clone(), &mut kernel);
+        for array in &plan.work_arrays {
+            let why = (Purpose::Variable, counted.span);
+            let bytes = cx.hold(array.bytes.clone(), &mut kernel);
+            let buffer = cx.new_buffer(&[], bytes, why, &mut kernel);
+            // Its storage belongs to the array's object from here on.
+            let own = cx.hold(is_last.clone().select(array.base.clone(), Expr::Storage(buffer.array)), &mut kernel);
+            array.relocate(&mut body, array.object, &own);
+            parts.closing.push(Stmt::Release(buffer.array));
+        }
         kernel.push(part_of(cx, counted, [first, length], &body));
         kernel.extend(parts.closing.into_iter().chain([Stmt::If(is_last, parts.last, Vec::new())]));
 

@@ -4,7 +4,7 @@ use ir::*;
 
 use crate::context::Context;
 use crate::nests::forms::{Forms, hold_if};
-use crate::rules::{HEAVY, cost, has_loop, is_speculable, substituted, uses_any};
+use crate::rules::{HEAVY, cost, has_loop, is_speculable, leaves, substituted, uses_any};
 
 /// The count of a loop that cannot be told beforehand, and the work of a call whose body cannot be seen.
 const GUESSED_COUNT: i64 = 16;
@@ -73,6 +73,9 @@ impl Estimator<'_> {
                 Stmt::Store(place, _) => fixed += if place.indices.is_empty() { WAIT } else { 1 },
                 Stmt::Call(call) => fixed += self.call(cx, call),
                 Stmt::Loop(inner) => {
+                    if leaves(&inner.body) {
+                        self.schedule = Schedule::Dynamic;
+                    }
                     let count = self.count(cx, inner, runs);
                     let runs = count.as_ref().and(runs.cloned());
                     let count = count.unwrap_or(Expr::index(GUESSED_COUNT));

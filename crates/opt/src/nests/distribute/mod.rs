@@ -10,14 +10,15 @@ use rustc_hash::FxHashSet;
 
 use super::forms::Forms;
 use super::legality::{Analyser, Own};
-use super::scalars::Scalars;
-use super::{is_plain, part_of, replace_loops, strips};
+use super::scalars::{Scalars, exists};
+use super::{calls_or_stops, is_plain, part_of, replace_loops, strips};
 use crate::RemarkKind;
-use crate::analysis::{Access, Touch, dependence};
+use crate::analysis::{Access, dependence};
 use crate::context::{Context, store};
-use crate::rules::{cost, has_loop, mentions, size, uses_one_of, values_defined_by};
+use crate::rules::{HEAVY, cost, has_loop, leaves, mentions, size, uses_one_of, values_defined_by};
 
-const LARGEST: usize = 800;
+const LARGEST: usize = 5000;
+const MOST_ROUNDS: u32 = 3;
 const STRIP: i64 = 256;
 /// A shorter loop gains nothing from vectors.
 const SHORTEST: i64 = 16;
@@ -38,10 +39,10 @@ pub fn run(cx: &mut Context) {
         let Stmt::Loop(counted) = stmt else { return None };
         let is_long = counted.count.as_int().is_none_or(|count| count >= SHORTEST.into());
         let is_ordered = !counted.is_independent && counted.promise != Promise::Simd;
-        (is_long && is_ordered && !has_loop(&counted.body) && has_long_operation(&counted.body)).then_some(())?;
-        let split = Split::new(cx, analyser, counted).filter(|split| {
+        (is_long && is_ordered && !has_loop(&counted.body) && is_heavy(&cx.body, &counted.body)).then_some(())?;
+        let split = Split::new(cx, analyser, counted, &[]).filter(|split| {
             let has_call = any_stmt(&split.ahead, &mut |stmt| matches!(stmt, Stmt::Call(_)));
-            !has_call && has_long_operation(&split.ahead) && split.is_worthwhile(cx)
+            !has_call && is_heavy(&cx.body, &split.ahead) && split.is_worthwhile(cx)
         })?;
         cx.remark(
             counted.span,
@@ -54,6 +55,13 @@ pub fn run(cx: &mut Context) {
         });
         Some(vec![Stmt::If(counted.count.clone().less(Expr::index(SHORTEST)), vec![stmt.clone()], parts)])
     });
+}
+
+pub fn is_heavy(body: &Body, block: &Block) -> bool {
+    let mut is_real = false;
+    Part::Block(block)
+        .walk_exprs(&mut |it| is_real |= matches!(it, Expr::Load(place) if matches!(place.ty, Ty::Real(..=8))));
+    has_long_operation(block) || is_real && (2 * LEAST_WORK..HEAVY).contains(&cost(body, Part::Block(block)))
 }
 
 /// Whether `block` has a slow operation that has a vector form.
@@ -69,11 +77,17 @@ pub fn has_long_operation(block: &Block) -> bool {
 
 impl Split {
     /// `None` if no part of the loop has to run in order, or the parts cannot be told apart.
-    pub fn new(cx: &mut Context, analyser: &mut Analyser, counted: &Loop) -> Option<Split> {
-        (is_plain(&counted.body) && size(&counted.body) <= LARGEST && counted.count.is_atom()).then_some(())?;
+    /// Nothing lasts from one iteration to the next in `scratch`.
+    pub fn new(cx: &mut Context, analyser: &mut Analyser, counted: &Loop, scratch: &[ObjectId]) -> Option<Split> {
+        (!calls_or_stops(&counted.body)
+            && !leaves(&counted.body)
+            && size(&counted.body) <= LARGEST
+            && counted.count.is_atom())
+        .then_some(())?;
         let mut own = Own::new(&cx.body, counted, &Scalars::of_block(&counted.body), |_| false);
-        own.private.retain(|place| matches!(place.base, Expr::Slot(_)));
-        let (mut tied, mut whole) = (Vec::new(), counted.clone());
+        own.private.retain(|place| exists(&cx.body, place));
+        own.objects.extend(scratch);
+        let (mut tied, mut whole, mut rounds) = (Vec::new(), counted.clone(), 0..MOST_ROUNDS);
         // Each round shows more of the scalars that belong to the second part.
         let (is_behind, accesses) = loop {
             let accesses = analyser.accesses(&cx.body, &whole);
@@ -84,14 +98,28 @@ impl Split {
             for access in accesses.iter().filter(|it| it.is_write && is_behind[it.position] && is_tied(it)) {
                 tied.extend((!tied.contains(&access.touch)).then_some(access.touch));
             }
-            if tied.len() == known {
+            if tied.len() == known || rounds.next().is_none() {
                 break (is_behind, accesses);
             }
             whole.body = naming::with_named_values(cx, &counted.body, &tied, &mut own.private);
         };
-        let is_in = |part: bool, touch| accesses.iter().any(|it| it.touch == touch && is_behind[it.position] == part);
-        let is_torn = own.private.iter().map(Touch::of).any(|touch| is_in(false, touch) && is_in(true, touch));
-        (!is_torn && is_behind.contains(&true)).then_some(())?;
+        let owned = |part: bool| {
+            accesses
+                .iter()
+                .filter(|it| own.holds(&cx.body, it))
+                .filter(|it| is_behind[it.position] == part)
+                .collect::<Vec<_>>()
+        };
+        let (early, late) = (owned(false), owned(true));
+        let is_torn = late.iter().any(|one| early.iter().any(|other| one.touch.meets(other.touch, &cx.body)));
+        // Jumps and buffers all belong to the first part.
+        let first = is_behind.iter().position(|&it| it)?;
+        let stays = |(at, stmt): (usize, &Stmt)| match stmt {
+            _ if is_plain(std::slice::from_ref(stmt)) && !is_behind[at] => true,
+            _ if is_behind[at] => is_plain(std::slice::from_ref(stmt)) && !uses_buffer(stmt, &whole.body),
+            _ => at < first || !stmt.any(&mut |it| it.is_terminator() || matches!(it, Stmt::Label(_))),
+        };
+        (!is_torn && whole.body.iter().enumerate().all(stays)).then_some(())?;
         Split::from_parts(cx, &whole, &is_behind)
     }
 
@@ -153,6 +181,10 @@ impl Split {
         });
         [out, vec![line], releases].concat()
     }
+}
+
+fn uses_buffer(stmt: &Stmt, block: &[Stmt]) -> bool {
+    any_stmt(block, &mut |it| matches!(it, Stmt::Define(array, _) if mentions(stmt, &Expr::Storage(*array))))
 }
 
 /// For each statement, whether it waits for an earlier iteration, or for a statement that does.
