@@ -186,7 +186,7 @@ impl<'a, 'unit> Writer<'a, 'unit> {
 
     fn block(&mut self, block: &'a [Stmt]) {
         let was_cold = self.is_cold;
-        for stmt in block {
+        for (position, stmt) in block.iter().enumerate() {
             if self.current.is_none() && !matches!(stmt, Stmt::Label(_) | Stmt::Source(_)) {
                 if !has_label(std::slice::from_ref(stmt)) {
                     continue;
@@ -194,17 +194,20 @@ impl<'a, 'unit> Writer<'a, 'unit> {
                 let unreachable = self.new_block();
                 self.begin(unreachable);
             }
-            self.stmt(stmt);
+            self.stmt(stmt, block.get(position + 1));
         }
         self.is_cold = was_cold;
     }
 
-    fn stmt(&mut self, stmt: &'a Stmt) {
+    fn stmt(&mut self, stmt: &'a Stmt, next: Option<&Stmt>) {
         match stmt {
             Stmt::Source(span) => self.locate(*span),
             Stmt::Let(value, expr) => {
                 self.varying.define(*value, expr);
-                self.values[*value] = Some(self.expr(expr));
+                self.values[*value] = Some(match next {
+                    Some(Stmt::Store(place, Expr::Value(stored))) if stored == value => self.extreme(place, expr),
+                    _ => self.expr(expr),
+                });
             }
             Stmt::Store(place, expr) => self.store(place, expr),
             Stmt::Copy { target, source, bytes } => self.copy(target, source, bytes),

@@ -20,15 +20,20 @@ fn adds_to(place: &Place, expr: &Expr) -> bool {
 impl<'a> Writer<'a, '_> {
     /// The value to store to `place`.
     pub fn stored_value(&mut self, place: &Place, expr: &'a Expr) -> Value<'a> {
-        if let (Ty::Int(_), Expr::Binary(operator @ (Binary::Max | Binary::Min), _)) = (place.ty, expr) {
-            return self.running_extreme(place, *operator, expr);
-        }
         let is_in_order = self.real_flags() == "contract " && matches!(place.ty, Ty::Real(4 | 8));
-        if is_in_order && self.varying.is_fixed(place) { self.running_sum(place, expr) } else { self.expr(expr) }
+        if is_in_order && self.varying.is_fixed(place) {
+            self.running_sum(place, expr)
+        } else {
+            self.extreme(place, expr)
+        }
     }
 
-    /// Compares last what the iteration before has stored, as in the tables of dynamic programming.
-    fn running_extreme(&mut self, place: &Place, operator: Binary, expr: &'a Expr) -> Value<'a> {
+    /// The value of `expr`, which goes to `place`. If it is the greatest or least of some integers, what the iteration
+    /// before has stored is compared last, as suits the tables of dynamic programming.
+    pub fn extreme(&mut self, place: &Place, expr: &'a Expr) -> Value<'a> {
+        let (Ty::Int(_), &Expr::Binary(operator @ (Binary::Max | Binary::Min), _)) = (place.ty, expr) else {
+            return self.expr(expr);
+        };
         let (mut operands, mut rest) = (Vec::new(), expr);
         while let Expr::Binary(inner, pair) = rest
             && *inner == operator

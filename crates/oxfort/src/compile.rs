@@ -7,7 +7,7 @@ use source::{SourceMap, activity};
 use syntax::{Form, PreprocessMode};
 
 use crate::dependencies::Footprint;
-use crate::invocation::{Input, Invocation, Stage, form_of};
+use crate::invocation::{Invocation, Stage, form_of};
 use crate::{Failure, Result, files, openmp};
 
 pub struct Source<'a> {
@@ -49,6 +49,9 @@ impl Source<'_> {
         options.form = invocation.form.or(self.form).unwrap_or(form_of(self.path));
         options.preprocess =
             invocation.preprocess.unwrap_or(self.is_preprocessed) && !invocation.is_already_preprocessed;
+        if options.preprocess || invocation.stage == Stage::Preprocess {
+            options.macros.splice(..0, crate::identity::macros(invocation));
+        }
         options.include_directories.extend(invocation.module_directory.clone());
         options
     }
@@ -96,7 +99,7 @@ impl Parsed {
         outcome.diagnostics.splice(..0, parsed.diagnostics);
         invocation.reporting.show(outcome.diagnostics, &sources)?;
         let program = outcome.program.ok_or(Failure::Reported)?;
-        if invocation.inputs.iter().filter(|input| matches!(input, Input::Source(..))).nth(1).is_some() {
+        if invocation.has_several_sources() {
             invocation.reporting.show_mismatches(&program, &sources)?;
         }
         if invocation.c_header != lower::Selection::default() {

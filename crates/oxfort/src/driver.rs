@@ -33,8 +33,7 @@ pub fn drive(invocation: &Invocation) -> Result<()> {
 
 fn check_output(invocation: &Invocation) -> Result<()> {
     let Some(output) = &invocation.output else { return Ok(()) };
-    let sources = invocation.inputs.iter().filter(|input| matches!(input, Input::Source(..))).count();
-    if sources > 1 && !matches!(invocation.stage, Stage::Link | Stage::Check) {
+    if invocation.has_several_sources() && !matches!(invocation.stage, Stage::Link | Stage::Check) {
         return Err("cannot specify '-o' with '-c', '-S' or '-E' with multiple files".to_owned().into());
     }
     let is_output = |input: &Input| matches!(input, Input::Source(path, _) | Input::Binary(path) if files::is_same_file(path, output));

@@ -24,7 +24,7 @@ Usage: oxfort [OPTION]... FILE...            compile and link, with gfortran's o
   --explain                   say, by line, where array temporaries were made or spared, and what was fused
   --target=TRIPLE             compile for another machine, such as aarch64-linux-gnu
   -fc-prototypes              print a C header for what has BIND(C)
-  -ftime-report               say where the time went
+  -fjobs=N  -ftime-report     compile on at most N threads; say where the time went
   --version  --help
 
 For work on the compiler:

@@ -119,6 +119,10 @@ impl Invocation {
         });
     }
 
+    pub fn has_several_sources(&self) -> bool {
+        self.inputs.iter().filter(|input| matches!(input, Input::Source(..))).count() > 1
+    }
+
     pub fn set_target(&mut self, target: &'static target::Target) {
         (self.sema.target, self.lower.target, self.codegen.target) = (target, target, target);
     }
@@ -172,6 +176,5 @@ impl Invocation {
         if self.codegen.line_tables {
             self.codegen.directory = std::env::current_dir().unwrap_or_default().display().to_string();
         }
-        self.syntax.macros.splice(..0, crate::identity::macros(self));
     }
 }

@@ -8,26 +8,24 @@ use std::sync::mpsc::Receiver;
 
 use source::activity;
 
-use crate::invocation::{Input, Invocation};
+use crate::invocation::Invocation;
 use crate::jobs::Pool;
 use crate::{Result, files, link};
 
 pub struct Outputs<'a> {
     invocation: &'a Invocation,
-    has_several_sources: bool,
     pool: Pool,
     pending: Vec<(PathBuf, Vec<Receiver<Vec<u8>>>)>,
 }
 
 impl Outputs<'_> {
     pub fn new(invocation: &Invocation) -> Outputs<'_> {
-        let has_several_sources = invocation.inputs.iter().filter(|it| matches!(it, Input::Source(..))).count() > 1;
-        Outputs { invocation, has_several_sources, pool: Pool::default(), pending: Vec::new() }
+        Outputs { invocation, pool: Pool::default(), pending: Vec::new() }
     }
 
     /// Begins to compile the parts of what goes to `path`.
     pub fn add(&mut self, path: &Path, parts: Vec<codegen::Part>) -> Result<()> {
-        let helpers = parts.len() - usize::from(!self.has_several_sources);
+        let helpers = parts.len() - usize::from(!self.invocation.has_several_sources());
         let results = parts.into_iter().map(|part| self.pool.add(move || compile(part))).collect();
         self.pending.push((path.into(), results));
         self.pool.recruit(helpers, self.invocation.jobs)

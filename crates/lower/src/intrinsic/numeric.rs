@@ -105,12 +105,19 @@ impl<'a> Lowerer<'a> {
     fn remainder(&mut self, a: Expr, p: Expr, has_sign_of_divisor: bool) -> Expr {
         let ty = self.type_of(&a);
         let zero = number(0, ty);
+        let positive = p.as_int().filter(|&p| p > 0 && has_sign_of_divisor);
+        if let Some(power) = positive.filter(|p| p.count_ones() == 1) {
+            return a.binary(Binary::And, Expr::Int(power - 1, ty));
+        }
         let rest =
             if let Ty::Int(_) = ty { a.binary(Binary::Remainder, p.clone()) } else { call(Math::Fmod, [a, p.clone()]) };
         if !has_sign_of_divisor {
             return rest;
         }
         let rest = self.hold(rest);
+        if positive.is_some() {
+            return rest.clone() + rest.less(zero.clone()).select(p, zero);
+        }
         let signs_differ = rest.clone().less(zero.clone()).binary(Binary::Xor, p.clone().less(zero.clone()));
         let exact = if let Ty::Int(_) = ty { zero.clone() } else { call(Math::CopySign, [zero.clone(), p.clone()]) };
         rest.clone().equals(zero).select(exact, signs_differ.select(rest.clone() + p, rest))
