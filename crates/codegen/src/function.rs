@@ -40,7 +40,7 @@ pub struct Writer<'a, 'unit> {
     pub answers: EntitySet<SlotId>,
     /// The access group of the innermost loop, if its iterations are independent.
     pub access_group: Option<u32>,
-    pub varying: Varying,
+    pub varying: Varying<'a>,
     /// Where the caller wants a result that is returned in memory.
     pub result_address: Option<Operand<'a>>,
     /// `None` after a terminator.

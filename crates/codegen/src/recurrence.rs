@@ -39,7 +39,9 @@ impl<'a> Writer<'a, '_> {
             && *inner == operator
         {
             operands.push(&pair[1]);
-            rest = &pair[0];
+            // Values alone are the same now as when the definition ran.
+            let is_link = |it: &&Expr| matches!(it, Expr::Binary(inner, pair) if *inner == operator && pair.iter().all(Expr::is_atom));
+            rest = self.varying.definition(&pair[0]).filter(is_link).unwrap_or(&pair[0]);
         }
         operands.push(rest);
         operands.reverse();

@@ -1,29 +1,29 @@
 //! Which values change from one iteration of a loop to the next.
 
 use cranelift_entity::EntitySet;
-use ir::{Binary, Expr, Index, Place, Ty, ValueId};
+use ir::{Binary, Expr, Index, Place, ValueId};
+use rustc_hash::FxHashMap;
 
 /// The values that change with a loop's index, and those of them that change by one. Outside a loop it is empty.
 #[derive(Default)]
-pub struct Varying {
+pub struct Varying<'a> {
     varying: EntitySet<ValueId>,
     stepping: EntitySet<ValueId>,
-    /// The integers in memory that each value comes straight from.
-    sources: Vec<(ValueId, Place)>,
+    definitions: FxHashMap<ValueId, &'a Expr>,
 }
 
-impl Varying {
-    pub fn in_loop(index: ValueId) -> Varying {
+impl<'a> Varying<'a> {
+    pub fn in_loop(index: ValueId) -> Self {
         let mut values = EntitySet::new();
         values.insert(index);
-        Varying { varying: values.clone(), stepping: values, sources: Vec::new() }
+        Varying { varying: values.clone(), stepping: values, definitions: FxHashMap::default() }
     }
 
-    pub fn define(&mut self, value: ValueId, expr: &Expr) {
+    pub fn define(&mut self, value: ValueId, expr: &'a Expr) {
         if self.varying.is_empty() {
             return;
         }
-        self.sources.extend(integer_source(expr).map(|place| (value, place.clone())));
+        self.definitions.insert(value, expr);
         if self.varies(expr) {
             if self.steps(expr) {
                 self.stepping.insert(value);
@@ -43,13 +43,24 @@ impl Varying {
         is_fixed
     }
 
-    /// Whether `expr` is likely to come from what the iteration before has stored to `target`.
+    /// What the loop has defined `expr` as, if that is one of its values.
+    pub fn definition(&self, expr: &Expr) -> Option<&'a Expr> {
+        if let Expr::Value(value) = expr { self.definitions.get(value).copied() } else { None }
+    }
+
+    /// Whether `expr` is likely to be what the iteration before has stored to `target`, or a sum with that.
     pub fn is_carried(&self, expr: &Expr, target: &Place) -> bool {
-        let held = || self.sources.iter().rfind(|(value, _)| *expr == Expr::Value(*value)).map(|(_, place)| place);
         let is_level = |(read, stored): (&Index, &Index)| read == stored || self.varies(&stored.index);
-        integer_source(expr).or_else(held).is_some_and(|source| {
-            source.object == target.object && source.indices.iter().zip(&target.indices).all(is_level)
-        })
+        let reads = |expr: &Expr| match self.definition(expr).unwrap_or(expr) {
+            Expr::Load(source) => {
+                source.object == target.object && source.indices.iter().zip(&target.indices).all(is_level)
+            }
+            _ => false,
+        };
+        match self.definition(expr).unwrap_or(expr) {
+            Expr::Binary(Binary::Add | Binary::Subtract, terms) => terms.iter().any(reads),
+            other => reads(other),
+        }
     }
 
     pub fn steps(&self, expr: &Expr) -> bool {
@@ -61,14 +72,5 @@ impl Varying {
             }
             _ => false,
         }
-    }
-}
-
-/// The integer in memory that `expr` is, or adds something to.
-fn integer_source(expr: &Expr) -> Option<&Place> {
-    match expr {
-        Expr::Load(place) if matches!(place.ty, Ty::Int(_)) => Some(place),
-        Expr::Binary(Binary::Add | Binary::Subtract, terms) => terms.iter().find_map(integer_source),
-        _ => None,
     }
 }
