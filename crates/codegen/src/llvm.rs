@@ -1,6 +1,7 @@
 //! The calls into LLVM: parse, optimise, emit.
 
 mod backend;
+mod long_blocks;
 mod passes;
 pub mod remarks;
 
@@ -42,6 +43,9 @@ pub fn compile(mut text: Vec<u8>, options: &Options, processor: &Processor, outp
         activity::begin("running LLVM's passes", &options.file);
         optimize(module, machine, options.level)?;
         activity::begin("making machine code", &options.file);
+        if !matches!(options.level, Level::O0 | Level::O3) && matches!(output, Output::Object | Output::Assembly) {
+            long_blocks::select_quickly(module);
+        }
         let code = emit(module, machine, output);
         LLVMContextDispose(LLVMGetModuleContext(module));
         LLVMDisposeTargetMachine(machine);

@@ -50,7 +50,7 @@ fn a_huge_procedure_computes_what_it_would_whole() {
         steps(400, "f"),
         steps(400, "p"),
         steps(400, "k"),
-        lines(499, |n| format!("case ({n})\nf = f + {n} * k\nif (f == {n}) return")),
+        lines(600, |n| format!("case ({n})\nf = f + {n} * k\nif (f == {n}) return")),
         steps(400, "f"),
     );
     let folder = Folder::with(&[("p.f90", &text)]);

@@ -8,6 +8,8 @@ use crate::Level;
 pub const SETTINGS: &[&CStr] = &[
     // It would turn MAX, MIN and MERGE into branches, which data seldom lets a processor predict.
     c"-x86-cmov-converter=false",
+    // The scheduler compares each of this many accesses to memory with all the others.
+    c"-dag-maps-huge-region=200",
 ];
 
 /// LLVM's `default<O2>`, less what is there for other languages and the clean-ups that find nothing in our code. A loop

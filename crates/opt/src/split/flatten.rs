@@ -5,6 +5,8 @@ use ir::*;
 use super::{LARGEST_PIECE, weight};
 use crate::context::{Context, store};
 
+const CASES_IN_ONE_SWITCH: usize = 256;
+
 /// Takes the function's statements.
 pub fn into_pieces(cx: &mut Context) -> Vec<Block> {
     let mut flat = Block::new();
@@ -49,6 +51,14 @@ fn flatten(cx: &mut Context, block: Block, out: &mut Block) {
                 out.extend([Stmt::Let(index, counter.clone().load()), jump_unless(Expr::from(index).less(count), end)]);
                 flatten(cx, counted.body, out);
                 out.extend([store(counter, Expr::from(index) + Expr::ONE), Stmt::Goto(start), Stmt::Label(end)]);
+            }
+            Stmt::Switch(selector, cases, default) if is_large => {
+                let selector = cx.hold(selector, out);
+                for some in cases.chunks(CASES_IN_ONE_SWITCH) {
+                    let rest = cx.body.labels.push(());
+                    out.extend([Stmt::Switch(selector.clone(), some.to_vec(), rest), Stmt::Label(rest)]);
+                }
+                out.push(Stmt::Goto(default));
             }
             _ => out.push(stmt),
         }

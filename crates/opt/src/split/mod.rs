@@ -26,11 +26,15 @@ const LARGEST_PIECE: usize = 2_000;
 const PIECE_SHIFT: u32 = 32;
 const FINISHED: i64 = -1;
 
-/// A call counts for more, as it may be inlined.
+/// A call counts for more, as it may be inlined, and so does each way out of a switch.
 fn weight(block: &[Stmt]) -> usize {
-    let mut calls = 0;
-    walk_block(block, &mut |stmt| calls += usize::from(matches!(stmt, Stmt::Call(_))));
-    size(block) + 4 * calls
+    let mut costly = 0;
+    walk_block(block, &mut |stmt| match stmt {
+        Stmt::Call(_) => costly += 1,
+        Stmt::Switch(_, cases, _) => costly += cases.len(),
+        _ => {}
+    });
+    size(block) + 4 * costly
 }
 
 /// One whose variables a debugger is to see stays whole.
