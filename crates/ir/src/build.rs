@@ -26,16 +26,16 @@ impl Ty {
     }
 }
 
-/// `value` cut to an integer of type `ty`.
-fn wrapped(value: i128, ty: Ty) -> Expr {
-    let spare = if let Ty::Int(kind) = ty { 128 - 8 * u32::from(kind) } else { 0 };
-    Expr::Int(value << spare >> spare, ty)
-}
-
 impl Expr {
     pub const NULL: Expr = Expr::Int(0, Ty::Ptr);
     pub const ZERO: Expr = Expr::Int(0, INDEX);
     pub const ONE: Expr = Expr::Int(1, INDEX);
+
+    /// `value` cut to an integer of type `ty`.
+    pub fn wrapped(value: i128, ty: Ty) -> Expr {
+        let spare = if let Ty::Int(kind) = ty { 128 - 8 * u32::from(kind) } else { 0 };
+        Expr::Int(value << spare >> spare, ty)
+    }
 
     pub fn index(value: i64) -> Expr {
         Expr::Int(value.into(), INDEX)
@@ -61,7 +61,7 @@ impl Expr {
 
     pub fn unary(self, operator: Unary) -> Expr {
         match (operator, self) {
-            (Unary::Negate, Expr::Int(value, ty)) => wrapped(value.wrapping_neg(), ty),
+            (Unary::Negate, Expr::Int(value, ty)) => Expr::wrapped(value.wrapping_neg(), ty),
             (Unary::Not, Expr::Int(value, Ty::Bool)) => Expr::bool(value == 0),
             (Unary::Not, Expr::Unary(Unary::Not, operand)) => *operand,
             (Unary::RealPart | Unary::ImaginaryPart, Expr::Binary(Binary::Complex, parts)) => {
@@ -89,7 +89,7 @@ impl Expr {
                 _ => None,
             };
             if let Some(value) = folded {
-                return wrapped(value, ty);
+                return Expr::wrapped(value, ty);
             }
         }
         match (operator, self, right) {
@@ -212,7 +212,7 @@ impl Place {
     pub fn starts_with(&self, byte: u8) -> Expr {
         let ty = Ty::Int(self.ty.scalar_size().min(8) as u8);
         let word = Place { ty, content: Content::Volatile, ..self.clone() };
-        word.load().equals(wrapped(i128::from_le_bytes([byte; 16]), ty))
+        word.load().equals(Expr::wrapped(i128::from_le_bytes([byte; 16]), ty))
     }
 
     pub fn load(self) -> Expr {
@@ -266,7 +266,7 @@ impl Body {
     pub fn convert(&self, conversion: Conversion, ty: Ty, expr: Expr) -> Expr {
         match (conversion, ty, expr) {
             (_, _, expr) if self.type_of(&expr) == ty => expr,
-            (Conversion::Numeric | Conversion::Exact, Ty::Int(_), Expr::Int(value, _)) => wrapped(value, ty),
+            (Conversion::Numeric | Conversion::Exact, Ty::Int(_), Expr::Int(value, _)) => Expr::wrapped(value, ty),
             (Conversion::Numeric, Ty::Int(_), Expr::Convert(Conversion::Exact, _, wide))
                 if self.type_of(&wide) == ty =>
             {

@@ -177,7 +177,9 @@ pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
             );
         }
     }
-    remark::tidy(remarks)
+    remarks.sort();
+    remarks.dedup();
+    remarks
 }
 
 fn needs_work(body: &Body, options: &Options, has_team: bool) -> bool {

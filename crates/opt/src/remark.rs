@@ -79,16 +79,3 @@ impl RemarkKind {
         matches!(self, RemarkKind::Temporary | RemarkKind::ConditionalTemporary | RemarkKind::Window)
     }
 }
-
-/// In the order of the source, each once. What hinders the spare form of a loop is left out.
-pub(crate) fn tidy(mut remarks: Vec<Remark>) -> Vec<Remark> {
-    use RemarkKind::*;
-    remarks.sort();
-    remarks.dedup();
-    let changes = remarks.iter().filter(|it| matches!(it.kind, Interchanged | Jammed | Tiled | Product | Parallel));
-    let changed: Vec<_> = changes.map(|it| it.span).collect();
-    let spare: Vec<_> = remarks.iter().filter(|it| it.kind == Apart).map(|it| it.span).collect();
-    let is_spare = |span| spare.binary_search(span).is_ok() && changed.binary_search(span).is_ok();
-    let hidden: Vec<_> = remarks.iter().map(|it| matches!(it.kind, Hindered | Ordered) && is_spare(&it.span)).collect();
-    remarks.into_iter().zip(hidden).filter(|(_, is_hidden)| !is_hidden).map(|(remark, _)| remark).collect()
-}

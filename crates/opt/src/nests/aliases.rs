@@ -186,9 +186,15 @@ impl Ranges<'_> {
                 }
             });
         }
-        if let Stmt::Loop(counted) = nest {
-            cx.remark(counted.span, RemarkKind::Apart, "this loop has a form for arrays that turn out not to overlap");
-        }
+        nest.walk(&mut |stmt| {
+            if let Stmt::Loop(counted) = stmt {
+                cx.remark(
+                    counted.span,
+                    RemarkKind::Apart,
+                    "this loop has a form for arrays that turn out not to overlap",
+                );
+            }
+        });
         let apart = [vec![Stmt::Transfer(Expr::NULL)], cx.fresh(apart), vec![Stmt::Transfer(Expr::NULL)]].concat();
         self.out.push(Stmt::If(all(tests), apart, vec![nest.clone()]));
         self.out

@@ -71,9 +71,13 @@ impl Obstacle {
     }
 
     pub fn report(&self, cx: &mut Context, span: Span, change: &str) {
-        // What the compiler has made of a loop is no concern of the user's.
-        if matches!(*self, Obstacle::Object { object, .. } if cx.name_of(object).is_none()) {
-            return;
+        let is_spare_form = || cx.remarks.iter().any(|it| (it.span, it.kind) == (span, RemarkKind::Apart));
+        match *self {
+            _ if !cx.options.explains => return,
+            // What the compiler has made of a loop is no concern of the user's.
+            Obstacle::Object { object, .. } if cx.name_of(object).is_none() => return,
+            Obstacle::Overlap(_) if is_spare_form() => return,
+            _ => {}
         }
         cx.remark(span, RemarkKind::Hindered, format!("this loop is not {change}: {}", self.reason(cx)));
     }

@@ -27,11 +27,19 @@ pub fn draw(rows: &[Row]) -> String {
     );
     for (left, (name, colour)) in [440, 610].into_iter().zip(SERIES) {
         let text = left + 16;
-        writeln!(svg, r#"<rect x="{left}" y="10" width="12" height="12" fill="{colour}"/><text x="{text}" y="20">{name}</text>"#).unwrap();
+        writeln!(
+            svg,
+            r#"<rect x="{left}" y="10" width="12" height="12" fill="{colour}"/><text x="{text}" y="20">{name}</text>"#
+        )
+        .unwrap();
     }
     for gain in [0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0] {
         let (x, colour) = (position(gain), if gain == 1.0 { "#334155" } else { "#e2e8f0" });
-        writeln!(svg, r#"<path d="M{x} 48V{height}" stroke="{colour}"/><text x="{x}" y="44" text-anchor="middle">{gain}x</text>"#).unwrap();
+        writeln!(
+            svg,
+            r#"<path d="M{x} 48V{height}" stroke="{colour}"/><text x="{x}" y="44" text-anchor="middle">{gain}x</text>"#
+        )
+        .unwrap();
     }
     let mut y = TOP - 4.0;
     for folder in folders {
@@ -40,7 +48,8 @@ pub fn draw(rows: &[Row]) -> String {
             writeln!(svg, r#"<text x="104" y="{}">{}</text>"#, y + 11.0, row.name).unwrap();
             for ((gain, (_, colour)), top) in [row.tuned, row.plain].into_iter().zip(SERIES).zip([y, y + 7.0]) {
                 let (left, width) = (position(gain).min(LEVEL), (position(gain) - LEVEL).abs().max(1.0));
-                writeln!(svg, r#"<rect x="{left:.1}" y="{top}" width="{width:.1}" height="7" fill="{colour}"/>"#).unwrap();
+                writeln!(svg, r#"<rect x="{left:.1}" y="{top}" width="{width:.1}" height="7" fill="{colour}"/>"#)
+                    .unwrap();
             }
             y += LINE;
         }

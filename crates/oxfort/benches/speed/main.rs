@@ -56,7 +56,8 @@ fn main() {
             Some((folder.iter().map(|row| of(row).map(f64::ln)).sum::<Option<f64>>()? / folder.len() as f64).exp())
         };
         let [tuned, plain] = [mean(|row| Some(row.tuned)), mean(|row| Some(row.plain))].map(Option::unwrap);
-        let row = Row { folder: String::new(), name: String::new(), tuned, plain, on_threads: mean(|row| row.on_threads) };
+        let row =
+            Row { folder: String::new(), name: String::new(), tuned, plain, on_threads: mean(|row| row.on_threads) };
         print_row(&format!("**{}, mean**", folder[0].folder), &row);
     }
     if let Some(path) = settings.chart {
@@ -116,9 +117,15 @@ fn run(place: &Path, reference: &Path) -> f64 {
     let start = Instant::now();
     let output = Command::new(place.join("a.out")).current_dir(place).output().unwrap();
     let seconds = start.elapsed().as_secs_f64();
-    let numbers = |text: &str| text.split_whitespace().map(|word| word.parse().unwrap_or(f64::NAN)).collect::<Vec<f64>>();
-    let (got, wanted) = (numbers(&String::from_utf8_lossy(&output.stdout)), numbers(&std::fs::read_to_string(reference).unwrap()));
+    let numbers =
+        |text: &str| text.split_whitespace().map(|word| word.parse().unwrap_or(f64::NAN)).collect::<Vec<f64>>();
+    let (got, wanted) =
+        (numbers(&String::from_utf8_lossy(&output.stdout)), numbers(&std::fs::read_to_string(reference).unwrap()));
     let is_close = |(got, wanted): (&f64, &f64)| (got - wanted).abs() <= TOLERANCE * wanted.abs();
-    assert!(got.len() == wanted.len() && got.iter().zip(&wanted).all(is_close), "{got:?} is not {}", reference.display());
+    assert!(
+        got.len() == wanted.len() && got.iter().zip(&wanted).all(is_close),
+        "{got:?} is not {}",
+        reference.display()
+    );
     seconds
 }

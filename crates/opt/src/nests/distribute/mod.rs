@@ -19,9 +19,8 @@ use crate::rules::{HEAVY, cost, has_loop, leaves, mentions, size, uses_one_of, v
 
 const LARGEST: usize = 5000;
 const MOST_ROUNDS: u32 = 3;
-const STRIP: i64 = 256;
-/// A shorter loop gains nothing from vectors.
-const SHORTEST: i64 = 16;
+/// A strip this short lets the processor run the second part of one beside the first part of the next.
+const STRIP: i64 = 16;
 /// The least arithmetic that is worth a loop of its own, and what each value that it hands on adds to that.
 const LEAST_WORK: u32 = 16;
 const HANDING_ON: u32 = 2;
@@ -37,7 +36,7 @@ pub struct Split {
 pub fn run(cx: &mut Context) {
     replace_loops(cx, |cx, analyser, stmt| {
         let Stmt::Loop(counted) = stmt else { return None };
-        let is_long = counted.count.as_int().is_none_or(|count| count >= SHORTEST.into());
+        let is_long = counted.count.as_int().is_none_or(|count| count >= STRIP.into());
         let is_ordered = !counted.is_independent && counted.promise != Promise::Simd;
         (is_long && is_ordered && !has_loop(&counted.body) && is_heavy(&cx.body, &counted.body)).then_some(())?;
         let split = Split::new(cx, analyser, counted, &[]).filter(|split| {
@@ -49,11 +48,10 @@ pub fn run(cx: &mut Context) {
             RemarkKind::Distributed,
             "what need not wait for other iterations has a loop of its own",
         );
-        let parts = split.emit(cx, counted, STRIP, |cx, mut ahead| {
+        Some(split.emit(cx, counted, STRIP, |cx, mut ahead| {
             ahead.is_independent = analyser.independence(&cx.body, &ahead).is_ok();
             vec![Stmt::Loop(Box::new(ahead))]
-        });
-        Some(vec![Stmt::If(counted.count.clone().less(Expr::index(SHORTEST)), vec![stmt.clone()], parts)])
+        }))
     });
 }
 
@@ -156,7 +154,8 @@ impl Split {
         ahead >= LEAST_WORK + HANDING_ON * self.passed.len() as u32 && ahead > cost(&cx.body, Part::Block(&self.behind))
     }
 
-    /// The two loops, a strip at a time. `run_ahead` gives the code that runs the first.
+    /// The two loops, a strip at a time, then the whole loop for the few iterations that would not fill vectors.
+    /// `run_ahead` gives the code that runs the first.
     pub fn emit(
         self,
         cx: &mut Context,
@@ -165,7 +164,10 @@ impl Split {
         run_ahead: impl FnOnce(&mut Context, Loop) -> Block,
     ) -> Block {
         let (Split { mut ahead, mut behind, passed }, mut out, mut releases) = (self, Vec::new(), Vec::new());
-        let line = strips(cx, [counted.count.clone(), Expr::index(strip)], source::Span::default(), |cx, range| {
+        let most = counted.count.clone().max(Expr::ZERO).divide(Expr::index(STRIP)) * Expr::index(STRIP);
+        let most = cx.hold(most, &mut out);
+        let line = strips(cx, [most.clone(), Expr::index(strip)], source::Span::default(), |cx, [start, length]| {
+            let range = [start, if strip == STRIP { Expr::index(STRIP) } else { length }];
             let position = Expr::from(counted.index) - range[0].clone();
             for value in passed {
                 let (ty, why) = (cx.body.values[value], (Purpose::Variable, counted.span));
@@ -179,7 +181,8 @@ impl Split {
             let Stmt::Loop(first) = part_of(cx, &plain, range.clone(), &ahead) else { unreachable!("it is a loop") };
             [run_ahead(cx, *first), vec![part_of(cx, &plain, range, &behind)]].concat()
         });
-        [out, vec![line], releases].concat()
+        let rest = part_of(cx, counted, [most.clone(), counted.count.clone() - most], &counted.body);
+        [out, vec![line], releases, vec![rest]].concat()
     }
 }
 
