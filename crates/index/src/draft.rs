@@ -15,15 +15,15 @@ use crate::{Analysis, Text};
 /// A file with fewer bytes is analysed whole in a few milliseconds.
 pub const SMALLEST_DRAFTED: usize = 64 * 1024;
 
-/// An external or module procedure, or an interface body in a module. Its ranges are of whole lines.
+/// An external or module procedure, or in a module an interface body or a generic's block. Ranges are of whole lines.
 #[derive(Clone)]
 pub struct Section {
-    name: Name,
-    /// The generic whose interface block it is in.
     generic: Option<GenericKind>,
+    /// Of the procedure, or of the generic's interface bodies.
+    names: Vec<Name>,
     whole: Range<usize>,
-    /// From its first executable statement up to its END.
-    actions: Range<usize>,
+    /// What can be left out if it is only named: a procedure's executable part, or a generic's specifics.
+    inside: Range<usize>,
 }
 
 /// `place` gives the bytes that a span of the tree has in the file, if it is there.
@@ -31,33 +31,38 @@ pub fn sections(file: &ast::File, text: &Text, place: impl Fn(Span) -> Option<Ra
     let line = |offset: usize| {
         Some(text.line_range(text.line_of(offset))).filter(|it| !text.bytes[it.clone()].contains(&b';'))
     };
-    let section = |unit: &ast::Unit, generic: Option<&ast::GenericSpec>| {
+    let whole = |first: Span, end: Span| Some(line(place(first)?.start)?.start..line(place(end)?.end)?.end);
+    let procedure = |unit: &ast::Unit| {
         let is_action =
             |stmt: &&ast::Stmt| !matches!(stmt.kind, StmtKind::Declaration(_) | StmtKind::OpenMp(_) | StmtKind::Error);
         let has_entry = unit.body.iter().any(|stmt| matches!(stmt.kind, StmtKind::Entry(..)));
-        let (first, end) = (place(unit.span)?, place(unit.end).filter(|_| !has_entry)?);
-        let actions = unit.body.iter().find(is_action).and_then(|stmt| place(stmt.span)).unwrap_or(end.clone());
-        Some(Section {
-            name: unit.name.as_ref()?.name.clone(),
-            generic: generic.map(|spec| spec.kind.clone()),
-            whole: line(first.start)?.start..line(end.end)?.end,
-            actions: line(actions.start)?.start..line(end.start)?.start,
-        })
+        let end = line(place(unit.end).filter(|_| !has_entry)?.start)?.start;
+        let action = unit.body.iter().find(is_action).and_then(|stmt| line(place(stmt.span)?.start));
+        let (names, inside) = (vec![unit.name.as_ref()?.name.clone()], action.map_or(end, |it| it.start)..end);
+        Some(Section { generic: None, names, whole: whole(unit.span, unit.end)?, inside })
+    };
+    let generic = |first: Span, spec: &ast::GenericSpec, block: &ast::Interface| {
+        let names = block.bodies.iter().flat_map(|body| &body.name).map(|ident| ident.name.clone()).collect();
+        let after_head = text.line_range(text.line_of(place(first)?.end) + 1).start;
+        let inside = after_head..line(place(block.end)?.start)?.start;
+        Some(Section { generic: Some(spec.kind.clone()), names, whole: whole(first, block.end)?, inside })
     };
     let mut sections = Vec::new();
     for unit in &file.units {
         match unit.kind {
-            UnitKind::Subroutine(_) | UnitKind::Function(_) => sections.extend(section(unit, None)),
+            UnitKind::Subroutine(_) | UnitKind::Function(_) => sections.extend(procedure(unit)),
             UnitKind::Module | UnitKind::Submodule { .. } | UnitKind::Program => {
                 for stmt in &unit.body {
                     if let StmtKind::Declaration(declaration) = &stmt.kind
                         && let Declaration::Interface(interface) = &**declaration
                     {
-                        sections
-                            .extend(interface.bodies.iter().filter_map(|body| section(body, interface.spec.as_ref())));
+                        match &interface.spec {
+                            Some(spec) => sections.extend(generic(stmt.span, spec, interface)),
+                            None => sections.extend(interface.bodies.iter().filter_map(procedure)),
+                        }
                     }
                 }
-                sections.extend(unit.contains.iter().filter_map(|inner| section(inner, None)));
+                sections.extend(unit.contains.iter().filter_map(procedure));
             }
             UnitKind::BlockData | UnitKind::ModuleProcedure => {}
         }
@@ -106,11 +111,11 @@ impl Plan {
         let mut edited = line_around(new, edit.changed.start).start..line_around(new, edit.changed.end).end;
         let (mut absent, mut focus) = (Vec::new(), Vec::from_iter(cursor.map(|offset| line_around(new, offset))));
         for section in sections {
-            match edit.moved(&section.whole).zip(edit.moved(&section.actions)) {
+            match edit.moved(&section.whole).zip(edit.moved(&section.inside)) {
                 Some((whole, _)) if cursor.is_some_and(|offset| (whole.start..=whole.end).contains(&offset)) => {
                     focus.push(whole)
                 }
-                Some((whole, actions)) => absent.push(Section { whole, actions, ..section.clone() }),
+                Some((whole, inside)) => absent.push(Section { whole, inside, ..section.clone() }),
                 None => {
                     let end = section.whole.end.saturating_add_signed(edit.growth).min(new.len());
                     edited = edited.start.min(section.whole.start)..edited.end.max(end);
@@ -171,19 +176,23 @@ fn hide(bytes: &[u8], mut absent: Vec<Section>, focus: &[Range<usize>]) -> Vec<R
     let mut named: FxHashSet<Vec<u8>> = gaps.iter().flat_map(lower).collect();
     let mut hidden = Vec::new();
     loop {
+        let has_named = |section: &Section| section.names.iter().any(|name| named.contains(name.as_bytes()));
         let is_needed = |section: &mut Section| match &section.generic {
-            Some(GenericKind::Name(generic)) if !in_focus.contains(generic.as_bytes()) => {
-                named.contains(section.name.as_bytes())
-            }
+            Some(GenericKind::Name(generic)) => named.contains(generic.as_bytes()) || has_named(section),
             Some(_) => true,
-            None => named.contains(section.name.as_bytes()),
+            None => has_named(section),
         };
-        let needed: Vec<Section> = absent.extract_if(.., is_needed).collect();
-        if needed.is_empty() {
+        let is_wanted_whole = |section: &Section| match &section.generic {
+            Some(GenericKind::Name(generic)) => in_focus.contains(generic.as_bytes()) || has_named(section),
+            generic => generic.is_some(),
+        };
+        let (whole, parts): (Vec<Section>, Vec<Section>) = absent.extract_if(.., is_needed).partition(is_wanted_whole);
+        if whole.is_empty() && parts.is_empty() {
             return hidden.into_iter().chain(absent.into_iter().map(|section| section.whole)).collect();
         }
-        named.extend(needed.iter().flat_map(|section| lower(&(section.whole.start..section.actions.start))));
-        hidden.extend(needed.into_iter().map(|section| section.actions).filter(|actions| !actions.is_empty()));
+        let kept = parts.iter().map(|section| section.whole.start..section.inside.start);
+        named.extend(kept.chain(whole.into_iter().map(|section| section.whole)).flat_map(|range| lower(&range)));
+        hidden.extend(parts.into_iter().map(|section| section.inside).filter(|inside| !inside.is_empty()));
     }
 }
 

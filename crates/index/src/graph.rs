@@ -85,6 +85,9 @@ impl Index {
 
     /// The nodes that have the entity's declaration: its own file's, or else the nearest file's, comes first.
     fn described<'a>(&'a self, node: Node<'a>) -> Vec<Node<'a>> {
+        if node.kind == Kind::Intrinsic {
+            return vec![node];
+        }
         let mut nodes: Vec<Node> = self.nodes(node).filter(|other| !other.declaration.is_empty()).collect();
         let here = &node.analysis.text().path;
         nodes.sort_by_cached_key(|other| {
@@ -126,16 +129,15 @@ impl Index {
         let rank = |hit: &Hit| match hit.node().kind {
             _ if hit.is(Roles::DEFINITION) && !hit.is(Roles::INDIRECT) => 0,
             Kind::Macro => 0,
-            Kind::Procedure if hit.is(Roles::CALL) && !hit.is(Roles::INDIRECT) && hits.len() > 2 => 2,
             Kind::Binding if hit.node().linked(Link::Specific).next().is_some() => 4,
             Kind::Binding => 3,
             Kind::Generic => 4,
             Kind::Alias => 5,
-            Kind::Procedure if hit.is(Roles::CALL) => 1,
+            Kind::Procedure if hit.is(Roles::CALL) && hit.is(Roles::INDIRECT) => 1,
             _ => 2,
         };
         let mut ranked: Vec<Hit> = hits.to_vec();
-        ranked.sort_by_key(|hit| (rank(hit), Reverse(hit.is(Roles::DISPATCH))));
+        ranked.sort_by_key(rank);
         let is_findable = |hit: &&Hit<'a>| hits.len() == 1 || !self.definitions(hit.node()).is_empty();
         ranked.iter().find(is_findable).or(ranked.first()).copied()
     }

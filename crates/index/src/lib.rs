@@ -31,7 +31,7 @@ pub use query::{Match, Query, Relation};
 pub use sema::references::{Entity, Kind, Link, Roles, Traits};
 use source::{Diagnostic, Severity, SourceMap};
 pub use text::{Text, nearness, normalized};
-pub use workspace::{INTRINSIC_MODULES, Workspace};
+pub use workspace::{INTRINSIC_MODULES, Interruption, Workspace};
 
 /// The disk and the command line.
 pub trait Host: Sync {

@@ -72,7 +72,7 @@ impl<'s> Placer<'s> {
 
     pub fn place(&mut self, references: &mut References, marks: &[Mark]) {
         let mut written = std::mem::take(&mut references.occurrences);
-        let closing = closing_names(&written, marks);
+        let closing = repeated_names(references, &written, marks);
         written.extend(closing);
         references.occurrences.reserve(written.len());
         self.find_macros(references, marks);
@@ -195,14 +195,17 @@ impl<'s> Placer<'s> {
     }
 }
 
-fn closing_names(occurrences: &[Occurrence], marks: &[Mark]) -> Vec<Occurrence> {
+fn repeated_names(references: &References, occurrences: &[Occurrence], marks: &[Mark]) -> Vec<Occurrence> {
     let mut closing = Vec::new();
     for mark in marks {
         let &Mark::Repeats { name, again } = mark else { continue };
         let from = &occurrences[occurrences.partition_point(|it| it.span.start < name.start)..];
         let named = from.iter().take_while(|it| it.span.start == name.start);
         let defined = named.filter(|it| it.roles.intersects(Roles::DEFINITION | Roles::DECLARATION));
-        closing.extend(defined.map(|&it| Occurrence { span: again, roles: Roles::CLOSING, ..it }));
+        let roles = |it: Occurrence| {
+            if references.entities[it.entity].kind == Kind::Label { Roles::USE } else { Roles::CLOSING }
+        };
+        closing.extend(defined.map(|&it| Occurrence { span: again, roles: roles(it), ..it }));
     }
     closing
 }

@@ -40,7 +40,8 @@ impl Relation {
             Relation::Writes => {
                 // A procedure that is passed is not set, but a function's name is.
                 let roles = if node.kind == Kind::Procedure { Roles::WRITE } else { Roles::WRITE | Roles::PASSED };
-                index.hits(node).filter(|&hit| hit.is(roles) && writes.is_write(hit)).collect()
+                let groups = index.backlinked(node, Link::Lists).into_iter().flat_map(|group| index.hits(group));
+                index.hits(node).chain(groups).filter(|&hit| hit.is(roles) && writes.is_write(hit)).collect()
             }
             Relation::Callers => index.callers(node),
             Relation::Callees => index.callees(node),
@@ -119,6 +120,11 @@ impl Query {
             |text: &Text, line| self.phrases.iter().all(|phrase| text.line(line).to_lowercase().contains(phrase));
         lines.retain(|&(path, line), found| self.accepts_path(path) && has_phrases(found.text, line));
         lines.into_values().collect()
+    }
+
+    /// Whether the entities of a match are unused ones. A declaration's line does not show which of its names those are.
+    pub fn finds_unused(&self) -> bool {
+        matches!(self.relations.first(), Some((Relation::Unused, _)))
     }
 
     fn accepts_path(&self, path: &Path) -> bool {

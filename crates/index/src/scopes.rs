@@ -32,20 +32,24 @@ impl Index {
             let known = own.chain(used).chain(inherited).filter(|(_, node)| node.kind != Kind::Unknown);
             visible.extend(known.filter(|(name, _)| *depths.entry(*name).or_insert(depth) == depth));
         }
-        // A draft lacks the procedures that nothing has yet named.
-        for (whole, _) in self.analyses_of(&analysis.text().path).filter(|_| analysis.is_draft) {
-            let hosts =
-                analysis.scopes_around(line).filter_map(|scope| analysis.nodes().find(|it| it.extent == scope.extent));
-            let hosts: Vec<_> =
-                hosts.filter(|host| host.kind != Kind::Procedure).map(|host| &host.entity().name).collect();
-            let units = whole
-                .nodes()
-                .filter(|unit| unit.kind != Kind::Procedure && unit.extent.is_known() && hosts.contains(&&unit.name));
-            let scopes = units.filter_map(|unit| whole.scopes.iter().find(|scope| scope.extent == unit.extent));
-            let names = scopes.flat_map(|scope| &scope.names).map(|(name, id)| (name.as_str(), whole.node(*id)));
-            visible.extend(names.filter(|(name, node)| node.kind == Kind::Procedure && !depths.contains_key(name)));
-        }
-        visible
+        let left_out = self.left_out_of(analysis, line).filter(|(name, _)| !depths.contains_key(name));
+        visible.into_iter().chain(left_out).collect()
+    }
+
+    /// The procedures and generics of the program unit around a line, which a draft lacks until something names them.
+    fn left_out_of<'a>(&'a self, draft: &'a Analysis, line: Span) -> impl Iterator<Item = (&'a str, Node<'a>)> {
+        let extent = draft.scopes_around(line).last().map(|outermost| outermost.extent).filter(|_| draft.is_draft);
+        let unit = extent.and_then(|extent| draft.nodes().find(|unit| unit.extent == extent));
+        let whole = unit.and_then(|unit| {
+            let (whole, _) = self.analyses_of(&draft.text().path).next()?;
+            let same =
+                whole.nodes().find(|it| it.extent.is_known() && (&it.name, it.kind) == (&unit.name, unit.kind))?;
+            Some((whole, whole.scopes.iter().find(|scope| scope.extent == same.extent)?))
+        });
+        let names = whole
+            .into_iter()
+            .flat_map(|(whole, scope)| scope.names.iter().map(|(name, id)| (name.as_str(), whole.node(*id))));
+        names.filter(|(_, node)| matches!(node.kind, Kind::Procedure | Kind::Generic))
     }
 
     pub fn exports<'a>(&'a self, module: &str, user: &Analysis, with_private: bool) -> Vec<(&'a str, Node<'a>)> {

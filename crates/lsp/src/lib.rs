@@ -9,6 +9,7 @@
 
 mod completion;
 mod convert;
+mod diagnostics;
 mod hierarchy;
 mod hover;
 mod navigation;

@@ -39,7 +39,7 @@ pub fn rename(server: &mut Server, params: RenameParams) -> Answer<Option<Worksp
     let (index, family, name) = (cursor.index, family(cursor)?, params.new_name.trim());
     check_name(index, &family, name)?;
     let edits = edits(index, &family, name);
-    let warning = unread_mentions(index, &family[0].name);
+    let warning = unread_mentions(index, family[0]);
     let home = index.home(family[0]).analysis.text().path.clone();
     try_out(server, &edits, &home).map_err(|fault| format!("cannot rename to `{name}`: {fault}"))?;
     if let Some(message) = warning {
@@ -156,15 +156,21 @@ fn replacement(text: &Text, old: Range<usize>, name: &str, growth: isize) -> Str
 }
 
 /// Says where the name is written and was not understood, in case it meant the same there.
-fn unread_mentions(index: &Index, name: &str) -> Option<String> {
-    let mut places = Vec::new();
-    for analysis in index.analyses().filter(|analysis| analysis.has_errors() || !analysis.skipped.is_empty()) {
+fn unread_mentions<'a>(index: &'a Index, node: Node<'a>) -> Option<String> {
+    let (name, mut places) = (&node.entity().name, Vec::new());
+    let is_local = |unit: &Node| matches!(unit.kind, Kind::Procedure | Kind::Program) && node.storage.is_empty();
+    let searched: Vec<(&Analysis, Span)> = match node.parent().filter(is_local).map(|unit| index.home(unit)) {
+        Some(unit) => vec![(unit.analysis, unit.extent)],
+        None => index.analyses().map(|analysis| (analysis, Span::new(0, u32::MAX))).collect(),
+    };
+    for (analysis, extent) in searched.into_iter().filter(|(it, _)| it.has_errors() || !it.skipped.is_empty()) {
         for (text, base) in analysis.texts().filter_map(|text| Some((text, analysis.span_of(&text.path)?.start))) {
             let words = lexer::tokens(text).into_iter().filter(|token| token.class == Class::Word).map(|it| it.range);
             let is_unread = |word: &Range<usize>| {
                 let span = Span::new(base + word.start as u32, base + word.end as u32);
                 let is_skipped = || analysis.skipped.iter().any(|line| (line.start..line.end).contains(&span.start));
-                analysis.hits_in(span).all(|hit| hit.node().kind == Kind::Unknown)
+                (extent.start..extent.end).contains(&span.start)
+                    && analysis.hits_in(span).all(|hit| hit.node().kind == Kind::Unknown)
                     && (analysis.has_errors() || is_skipped())
             };
             let words =

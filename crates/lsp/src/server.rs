@@ -6,17 +6,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use index::{Analysis, Hit, Host, Index, Text, Workspace};
+use crossbeam_channel::Receiver;
+use index::{Analysis, Hit, Host, Index, Interruption, Text, Workspace};
 use lsp_server::{Connection, ErrorCode, Message, Response};
 use lsp_types::notification::{self as notice, Notification};
 use lsp_types::request::{self, Request};
-use lsp_types::{
-    ClientCapabilities, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, NumberOrString,
-    PublishDiagnosticsParams, TextDocumentPositionParams, Uri,
-};
+use lsp_types::{ClientCapabilities, PublishDiagnosticsParams, TextDocumentPositionParams, Uri};
 use serde_json::json;
 use source::Span;
 
+use crate::diagnostics::diagnostics;
 use crate::{completion, convert, hierarchy, hover, navigation, rename, signature, symbols};
 
 /// How long the editor has to be silent before the server turns to files other than the one being typed in.
@@ -83,17 +82,20 @@ impl<'s> Server<'s> {
 
     pub fn run(mut self) -> bool {
         self.watch_files();
+        let inbox = self.inbox();
+        let waiting = inbox.clone();
+        let interruption: Interruption = Arc::new(move || !waiting.is_empty());
         self.workspace.refresh();
         let mut catch_up_at: Option<Instant> = None;
         loop {
-            if self.connection.receiver.is_empty() {
+            if inbox.is_empty() {
                 self.publish(false);
             }
             let message = match catch_up_at {
-                None => self.connection.receiver.recv().ok(),
-                Some(deadline) => match self.connection.receiver.recv_deadline(deadline) {
+                None => inbox.recv().ok(),
+                Some(deadline) => match inbox.recv_deadline(deadline) {
                     Err(error) if error.is_timeout() => {
-                        catch_up_at = self.catch_up().then_some(deadline);
+                        catch_up_at = self.catch_up(&interruption).then_some(deadline);
                         continue;
                     }
                     received => received.ok(),
@@ -112,10 +114,20 @@ impl<'s> Server<'s> {
         self.is_shut_down
     }
 
-    /// Takes one step, and tells whether there may be another.
-    fn catch_up(&mut self) -> bool {
+    /// The connection hands over one message at a time, and cannot tell whether another is waiting.
+    fn inbox(&self) -> Receiver<Message> {
+        let (incoming, (sender, inbox)) = (self.connection.receiver.clone(), crossbeam_channel::unbounded());
+        std::thread::spawn(move || incoming.iter().try_for_each(|message| sender.send(message).ok()));
+        inbox
+    }
+
+    /// Takes one step, for the open documents first, and tells whether there may be another.
+    fn catch_up(&mut self, interruption: &Interruption) -> bool {
+        if self.workspace.advance(|path| self.documents.contains_key(path), interruption.clone()) {
+            return true;
+        }
         self.publish(true);
-        self.workspace.advance()
+        self.workspace.advance(|_| true, interruption.clone())
     }
 
     fn send(&self, message: impl Into<Message>) {
@@ -297,37 +309,4 @@ impl<'s> Server<'s> {
         self.workspace.refresh();
         self.cursor(params)
     }
-}
-
-/// An error in an included file is also shown on the line that includes it.
-fn diagnostics((analysis, file): (&Analysis, Span)) -> Vec<lsp_types::Diagnostic> {
-    let is_here = |span: Span| (file.start..=file.end).contains(&span.start);
-    let convert = |diagnostic: &source::Diagnostic| {
-        let mut related: Vec<(Span, &str)> = diagnostic.secondary.iter().map(|(span, text)| (*span, &**text)).collect();
-        let mut span = diagnostic.span;
-        if span.is_known() && !is_here(span) {
-            let included = &analysis.place(span).text.path;
-            let line = analysis.includes.iter().find(|(line, path)| is_here(*line) && path == included);
-            related.insert(0, (span, "in this included file"));
-            span = line.filter(|_| diagnostic.is_error())?.0;
-        }
-        let related = related.into_iter().filter(|(span, _)| span.is_known()).map(|(span, text)| {
-            DiagnosticRelatedInformation { location: convert::location(&analysis.place(span)), message: text.into() }
-        });
-        let lines = [&diagnostic.message].into_iter().chain(&diagnostic.label).chain(&diagnostic.help);
-        Some(lsp_types::Diagnostic {
-            range: convert::range(&analysis.place(span)),
-            severity: Some(if diagnostic.is_error() { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
-            code: diagnostic.lint.map(|lint| NumberOrString::String(format!("-W{}", lint.name))),
-            source: Some("oxfort".into()),
-            message: lines.map(String::as_str).collect::<Vec<_>>().join("\n"),
-            related_information: Some(related.collect()),
-            tags: diagnostic
-                .lint
-                .filter(|lint| lint.name.starts_with("unused-"))
-                .map(|_| vec![DiagnosticTag::UNNECESSARY]),
-            ..Default::default()
-        })
-    };
-    analysis.diagnostics.iter().filter_map(convert).collect()
 }

@@ -102,17 +102,24 @@ pub fn form_of(path: &Path) -> Form {
     if matches!(&*suffix(path).to_lowercase(), "f" | "for" | "ftn" | "fpp") { Form::Fixed } else { Form::Free }
 }
 
-impl Invocation {
-    pub fn add_file(&mut self, name: &str) {
-        let path = PathBuf::from(name);
+impl Language {
+    /// By its suffix.
+    pub fn of(path: &Path) -> Option<Language> {
         let fortran = |is_preprocessed| Some(Language::Fortran { form: None, is_preprocessed });
-        let language = self.language.clone().or(match suffix(&path) {
+        match suffix(path) {
             "f" | "for" | "ftn" | "f90" | "f95" | "f03" | "f08" => fortran(false),
             "F" | "FOR" | "FTN" | "fpp" | "FPP" | "F90" | "F95" | "F03" | "F08" => fortran(true),
             "c" | "i" | "cc" | "cpp" | "cxx" | "C" | "s" | "S" => Some(Language::Foreign(None)),
-            _ if name == "-" => fortran(true),
+            _ if path == "-" => fortran(true),
             _ => None,
-        });
+        }
+    }
+}
+
+impl Invocation {
+    pub fn add_file(&mut self, name: &str) {
+        let path = PathBuf::from(name);
+        let language = self.language.clone().or(Language::of(&path));
         self.inputs.push(match language {
             Some(language) => Input::Source(path, language),
             None => Input::Binary(path),

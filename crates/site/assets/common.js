@@ -3,13 +3,13 @@
 
 /**
  * @typedef {object} Catalog
- * @property {[name: string, lines: number, hasErrors: boolean][]} files
+ * @property {[name: string, lines: number, hasErrors: boolean, bundle: number][]} files
  * @property {[name: string, first: number][]} names  Each name, and the first of the entities that have it.
  * @property {number} count  Of entities.
  * @property {number} shard  How many entities one script holds.
  * @property {Record<number, [name: string, kind: string, hasSource: boolean]>} labels  Of program units, procedures and types.
  * @property {Record<string, [name: string, entity: number][]>} exports  What each module passes on from others.
- * @property {number[]} unused
+ * @property {number} unused  How many entities are.
  *
  * @typedef {object} Entity
  * @property {string} name  Qualified.
@@ -19,10 +19,10 @@
  * @property {Record<string, number[] | undefined>} [related]
  * @property {string[]} [owners]
  *
- * @typedef {[lines: string[], units: [first: number, last: number, unit: number][]]} FileText
+ * @typedef {[text: string, units: [first: number, last: number, unit: number][]]} FileText
  * @typedef {[from: number, to: number]} Edge
  * @typedef {{calls: Edge[], uses: Edge[]}} Graphs
- * @typedef {{file: number, line: number, unit: number}} Line
+ * @typedef {{file: number, line: number, unit: number, names?: string[]}} Line  With the names that were found on it.
  */
 
 /**

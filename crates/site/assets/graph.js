@@ -59,7 +59,9 @@ function layers(nodes, edges) {
     return own;
   };
   const deepest = Math.max(0, ...nodes.map((node) => visit(node).depth));
-  const columns = Array.from({ length: deepest + 1 }, (_, index) => nodes.filter((node) => visit(node).depth === deepest - index));
+  const columns = Array.from({ length: deepest + 1 }, (_, index) =>
+    nodes.filter((node) => visit(node).depth === deepest - index),
+  );
   const direct = edges.filter(([from, to]) => !after(from).some((other) => other !== to && visit(other).below.has(to)));
   return { columns, edges: direct, leftOut: 0 };
 }
@@ -73,7 +75,8 @@ function untangle(columns, edges) {
   const [after, before] = [neighbours(edges, 0), neighbours(edges, 1)];
   /** @type {Map<number, number>} */
   const row = new Map();
-  const number = (/** @type {number[]} */ column) => column.forEach((node, index) => row.set(node, index - (column.length - 1) / 2));
+  const number = (/** @type {number[]} */ column) =>
+    column.forEach((node, index) => row.set(node, index - (column.length - 1) / 2));
   columns.forEach(number);
   for (let sweep = 0; sweep < 8; sweep++) {
     for (const column of sweep % 2 ? columns : [...columns].reverse()) {
@@ -114,7 +117,9 @@ function inColumns(columns, widthOf) {
   let x = 2;
   for (const column of columns) {
     const width = Math.max(0, ...column.map(widthOf));
-    column.forEach((node, row) => (boxes[node] = { x, y: height / 2 + (row - (column.length - 1) / 2) * pitch, width }));
+    column.forEach(
+      (node, row) => (boxes[node] = { x, y: height / 2 + (row - (column.length - 1) / 2) * pitch, width }),
+    );
     x += width + BOX.between;
   }
   /** @param {Edge} edge */
@@ -140,10 +145,11 @@ function inRows(layers, widthOf) {
     const count = Math.ceil(span(layer) / (PAGE_WIDTH * 0.85));
     for (let index = 0; index < count; index++) {
       const row = layer.filter((_, place) => place % count === index);
-      let x = Math.max(2, (PAGE_WIDTH - span(row)) / 2);
+      const extra = Math.max(0, Math.min(2 * BOX.between, (PAGE_WIDTH - span(row)) / row.length));
+      let x = Math.max(2, (PAGE_WIDTH - span(row) - extra * (row.length - 1)) / 2);
       for (const node of row) {
         boxes[node] = { x, y, width: widthOf(node) };
-        x += widthOf(node) + BOX.gap;
+        x += widthOf(node) + BOX.gap + extra;
       }
       y += BOX.height + BOX.gap;
     }
@@ -179,13 +185,18 @@ function drawGraph(catalog, { columns, edges, leftOut }, focus) {
       shape("rect", { x, y: y - BOX.height / 2, width, height: BOX.height, rx: 6 }),
       shape("text", { x: x + BOX.padding, y: y + 4 }, label(node)),
     );
-    const light = (/** @type {boolean} */ isOn) => paths.forEach((it, n) => it.classList.toggle("lit", isOn && edges[n].includes(node)));
+    const light = (/** @type {boolean} */ isOn) =>
+      paths.forEach((it, n) => it.classList.toggle("lit", isOn && edges[n].includes(node)));
     box.addEventListener("mouseenter", () => light(true));
     box.addEventListener("mouseleave", () => light(false));
     return box;
   });
   const head = shape("polygon", { points: "0,0 6,3 0,6" });
-  const arrow = shape("marker", { id: "arrow", markerUnits: "userSpaceOnUse", markerWidth: 6, markerHeight: 6, refX: 1, refY: 3, orient: "auto" }, head);
+  const arrow = shape(
+    "marker",
+    { id: "arrow", markerUnits: "userSpaceOnUse", markerWidth: 6, markerHeight: 6, refX: 1, refY: 3, orient: "auto" },
+    head,
+  );
   const picture = shape("svg", { width, height }, arrow, ...paths, ...nodes);
   const caption = leftOut ? [element("figcaption", {}, `${leftOut} more do not fit.`)] : [];
   return element("figure", { class: "graph" }, picture, ...caption);

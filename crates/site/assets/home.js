@@ -5,7 +5,20 @@
 const PAGE = 200;
 
 /** @type {Record<string, string>} */
-const BADGES = { subroutine: "p", function: "p", procedure: "p", generic: "p", binding: "p", intrinsic: "f", type: "t", module: "m", submodule: "m", program: "m", constant: "c", macro: "x" };
+const BADGES = {
+  subroutine: "p",
+  function: "p",
+  procedure: "p",
+  generic: "p",
+  binding: "p",
+  intrinsic: "f",
+  type: "t",
+  module: "m",
+  submodule: "m",
+  program: "m",
+  constant: "c",
+  macro: "x",
+};
 
 const EXAMPLES = [
   ["defs:solve", "Definitions. module::name and type%name narrow a name, and * stands for anything."],
@@ -33,40 +46,39 @@ function section(title, count, ...body) {
 
 /**
  * @param {string} text
- * @param {RegExp | null} wanted  With one group, around all of it.
- */
-function marked(text, wanted) {
-  return wanted ? text.split(wanted).map((part, index) => (index % 2 ? element("mark", {}, part) : part)) : [text];
-}
-
-/**
- * @param {string[]} names
+ * @param {string[]} names  Marked where they are whole words.
  * @param {string[]} phrases
  */
-function marker(names, phrases) {
-  const literal = (/** @type {string} */ text) => text.replace(/[^\w]/g, "\\$&");
-  const words = names.filter((name) => /^[\w*]*\w[\w*]*$/.test(name)).map((name) => `\\b${name.replaceAll("*", "\\w*")}\\b`);
+function marked(text, names, phrases) {
+  const words = names.filter((name) => /^\w+$/.test(name)).map((name) => `\\b${name}\\b`);
   const all = words.concat(phrases.filter(Boolean).map(literal));
-  return all.length ? new RegExp(`(${all.join("|")})`, "i") : null;
+  const parts = all.length ? text.split(new RegExp(`(${all.join("|")})`, "i")) : [text];
+  return parts.map((part, index) => (index % 2 ? element("mark", {}, part) : part));
 }
 
 /**
  * Lines, under the names of their files.
  * @param {Catalog} catalog
  * @param {Line[]} lines
- * @param {RegExp | null} wanted
+ * @param {string[]} phrases  To mark.
  */
-async function listLines(catalog, lines, wanted) {
+async function listLines(catalog, lines, phrases) {
   const list = element("div", { class: "hits" });
   const more = element("button", { class: "more" });
   let shown = 0;
   const showMore = async () => {
     const [start, page] = [shown, lines.slice(shown, (shown += PAGE))];
-    const texts = await Promise.all(page.map(({ file }) => loadText(file)));
-    page.forEach(({ file, line, unit }, index) => {
+    /** @type {(file: number) => Promise<[number, string[]]>} */
+    const linesOf = async (file) => [file, (await loadText(catalog, file))[0].split("\n")];
+    const texts = new Map(await Promise.all([...new Set(page.map(({ file }) => file))].map(linesOf)));
+    page.forEach(({ file, line, unit, names = [] }, index) => {
       if (file !== lines[start + index - 1]?.file) more.before(element("h3", {}, catalog.files[file][0]));
-      const text = element("code", {}, ...marked((texts[index][0][line - 1] ?? "").trim(), wanted));
-      const parts = [element("span", { class: "number" }, String(line)), text, element("span", { class: "unit" }, catalog.labels[unit]?.[0] ?? "")];
+      const text = element("code", {}, ...marked((texts.get(file)?.[line - 1] ?? "").trim(), names, phrases));
+      const parts = [
+        element("span", { class: "number" }, String(line)),
+        text,
+        element("span", { class: "unit" }, catalog.labels[unit]?.[0] ?? ""),
+      ];
       more.before(element("a", { class: "hit", href: `${pageOf(catalog, file)}#L${line}` }, ...parts));
     });
     more.textContent = `Show more of the other ${(lines.length - shown).toLocaleString("en")}`;
@@ -91,7 +103,10 @@ async function listEntities(catalog, numbers) {
 }
 
 /** @type {(catalog: Catalog, ...kinds: string[]) => number[]} */
-const ofKind = (catalog, ...kinds) => Object.keys(catalog.labels).map(Number).filter((it) => kinds.includes(catalog.labels[it][1]));
+const ofKind = (catalog, ...kinds) =>
+  Object.keys(catalog.labels)
+    .map(Number)
+    .filter((it) => kinds.includes(catalog.labels[it][1]));
 
 /** @param {Catalog} catalog */
 async function overview(catalog) {
@@ -101,14 +116,21 @@ async function overview(catalog) {
     [ofKind(catalog, "module", "submodule").filter((module) => catalog.labels[module][2]).length, "modules"],
     [ofKind(catalog, "subroutine", "function").length, "procedures"],
     [ofKind(catalog, "type").length, "types"],
-    [catalog.unused.length, "unused names"],
+    [catalog.unused, "unused names"],
   ]).map(([figure, noun]) => element("div", {}, element("strong", {}, figure.toLocaleString("en")), noun));
-  const help = EXAMPLES.flatMap(([query, meaning]) => [element("dt", {}, element("code", {}, query)), element("dd", {}, meaning)]);
+  const help = EXAMPLES.flatMap(([query, meaning]) => [
+    element("dt", {}, element("code", {}, query)),
+    element("dd", {}, meaning),
+  ]);
   /** @type {Map<string, HTMLElement[]>} */
   const folders = new Map();
   catalog.files.forEach(([path, lines, hasErrors], file) => {
     const cut = path.lastIndexOf("/") + 1;
-    const size = element("span", { class: hasErrors ? "size faulty" : "size" }, hasErrors ? "errors" : lines.toLocaleString("en"));
+    const size = element(
+      "span",
+      { class: hasErrors ? "size faulty" : "size" },
+      hasErrors ? "errors" : lines.toLocaleString("en"),
+    );
     const link = element("a", { href: pageOf(catalog, file), title: path }, element("span", {}, path.slice(cut)), size);
     const folder = path.slice(0, cut) || "./";
     (folders.get(folder) ?? folders.set(folder, []).get(folder))?.push(link);
@@ -120,7 +142,12 @@ async function overview(catalog) {
     return element("div", { class: "folder" }, element("h3", {}, folder), body);
   });
   const title = element("h1", {}, document.title);
-  return [title, element("div", { class: "figures" }, ...figures), section("Searching", null, element("dl", { class: "help" }, ...help)), section("Files", catalog.files.length, element("div", { class: "folders" }, ...listing))];
+  return [
+    title,
+    element("div", { class: "figures" }, ...figures),
+    section("Searching", null, element("dl", { class: "help" }, ...help)),
+    section("Files", catalog.files.length, element("div", { class: "folders" }, ...listing)),
+  ];
 }
 
 /**
@@ -133,12 +160,11 @@ async function searchResults(catalog, text) {
   const files = new Set(lines.map(({ file }) => file)).size;
   const summary = lines.length ? `${counted(lines.length, "line")} in ${counted(files, "file")}` : "Nothing matches.";
   const named = /^\w+$/.test(text) ? (await findEntities(catalog, text)).slice(0, 40).map(({ number }) => number) : [];
-  const names = query.relations.filter(([relation]) => relation !== "callees").map(([, pattern]) => partsOf(pattern).pop() ?? "");
   return [
     element("h1", {}, element("code", {}, text)),
     element("p", { id: "summary" }, summary),
     ...(named.length ? [await listEntities(catalog, named)] : []),
-    ...(lines.length ? [await listLines(catalog, lines, marker(names, query.phrases))] : []),
+    ...(lines.length ? [await listLines(catalog, lines, query.phrases)] : []),
   ];
 }
 
@@ -149,7 +175,6 @@ async function searchResults(catalog, text) {
 async function entityPage(catalog, number) {
   if (!(number >= 0 && number < catalog.count)) throw new Error("this site has no such name");
   const { name, kind, declaration, hits, related } = await loadEntity(catalog, number);
-  const wanted = marker(partsOf(name).slice(-1), []);
   document.title = `${name} · ${document.title}`;
   /** @type {Node[]} */
   const parts = [element("h1", {}, element("span", { class: "kind" }, kind), element("code", {}, name))];
@@ -158,9 +183,12 @@ async function entityPage(catalog, number) {
   const listed = new Set();
   /** @type {(title: string, relation: string) => Promise<void>} */
   const list = async (title, relation) => {
-    const lines = unpack(hits[relation]).filter(({ file, line }) => relation !== "refs" || !listed.has(`${file}:${line}`));
+    const lines = unpack(hits[relation]).filter(
+      ({ file, line }) => relation !== "refs" || !listed.has(`${file}:${line}`),
+    );
     for (const { file, line } of lines) listed.add(`${file}:${line}`);
-    if (lines.length) parts.push(section(title, lines.length, await listLines(catalog, lines, relation === "callees" ? null : wanted)));
+    const named = lines.map((line) => ({ ...line, names: partsOf(name).slice(-1) }));
+    if (lines.length) parts.push(section(title, lines.length, await listLines(catalog, named, [])));
   };
   await list("Definitions", "defs");
   listed.clear();
@@ -170,7 +198,10 @@ async function entityPage(catalog, number) {
   if (catalog.labels[number]) {
     /** @type {Graphs} */
     const { calls, uses } = await load("graphs");
-    for (const [title, edges] of /** @type {const} */ ([["Call graph", calls], ["Module graph", uses]])) {
+    for (const [title, edges] of /** @type {const} */ ([
+      ["Call graph", calls],
+      ["Module graph", uses],
+    ])) {
       const graph = neighbourhood(edges, number);
       if (graph.edges.length) parts.push(section(title, null, drawGraph(catalog, graph, number)));
     }
@@ -191,9 +222,18 @@ async function moduleGraph(catalog) {
   const title = element("h1", {}, "Modules");
   if (!modules.length) return [title, element("p", { id: "summary" }, "The project has none.")];
   const isModule = new Set(modules);
-  const graph = layers(modules, uses.filter((edge) => edge.every((node) => isModule.has(node))));
-  const text = "An arrow leads to a module that is used, unless a longer path does. A module's own page shows all its users.";
-  return [title, element("p", { id: "summary" }, text), drawGraph(catalog, graph), section("All modules", modules.length, await listEntities(catalog, modules))];
+  const graph = layers(
+    modules,
+    uses.filter((edge) => edge.every((node) => isModule.has(node))),
+  );
+  const text =
+    "An arrow leads to a module that is used, unless a longer path does. A module's own page shows all its users.";
+  return [
+    title,
+    element("p", { id: "summary" }, text),
+    drawGraph(catalog, graph),
+    section("All modules", modules.length, await listEntities(catalog, modules)),
+  ];
 }
 
 /** @param {Catalog} catalog */
@@ -202,9 +242,15 @@ async function callGraph(catalog) {
   const { calls } = await load("graphs");
   const [callees, callers] = [neighbours(calls, 0), neighbours(calls, 1)];
   /** @type {(nodes: number[], next: typeof callees) => number[]} */
-  const busiest = (nodes, next) => nodes.filter((node) => next(node).length).sort((a, b) => next(b).length - next(a).length);
+  const busiest = (nodes, next) =>
+    nodes.filter((node) => next(node).length).sort((a, b) => next(b).length - next(a).length);
   const procedures = ofKind(catalog, "subroutine", "function", "procedure");
-  const roots = busiest(ofKind(catalog, "program"), callees).concat(busiest(procedures.filter((it) => !callers(it).length), callees));
+  const roots = busiest(ofKind(catalog, "program"), callees).concat(
+    busiest(
+      procedures.filter((it) => !callers(it).length),
+      callees,
+    ),
+  );
   const title = element("h1", {}, "Calls");
   if (!calls.length) return [title, element("p", { id: "summary" }, "The project has none.")];
   const focus = roots[0] ?? calls[0][0];

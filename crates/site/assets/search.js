@@ -31,8 +31,8 @@ function load(name) {
   return promise;
 }
 
-/** @type {(file: number) => Promise<FileText>} */
-const loadText = (file) => load(`text/${file}`);
+/** @type {(catalog: Catalog, file: number) => Promise<FileText>} */
+const loadText = async (catalog, file) => (await load(`text/${catalog.files[file][3]}`))[file];
 
 /**
  * @param {Catalog} catalog
@@ -48,7 +48,11 @@ async function loadEntity(catalog, number) {
  * @returns {Line[]}
  */
 function unpack(flat = []) {
-  return Array.from({ length: flat.length / 3 }, (_, n) => ({ file: flat[3 * n], line: flat[3 * n + 1], unit: flat[3 * n + 2] }));
+  return Array.from({ length: flat.length / 3 }, (_, n) => ({
+    file: flat[3 * n],
+    line: flat[3 * n + 1],
+    unit: flat[3 * n + 2],
+  }));
 }
 
 /** @param {string} text */
@@ -66,13 +70,16 @@ function parseQuery(text) {
   return query;
 }
 
+/** @type {(text: string) => string} */
+const literal = (text) => text.replace(/[^\w]/g, "\\$&");
+
 /**
  * `*` stands for anything, unless it is the operator in `operator(*)`.
  * @param {string} pattern
  */
 function wildcard(pattern) {
   const parts = pattern.endsWith(")") ? [pattern] : pattern.split("*");
-  return new RegExp(`^${parts.map((part) => part.replace(/[^\w]/g, "\\$&")).join(".*")}$`, "i");
+  return new RegExp(`^${parts.map(literal).join(".*")}$`, "i");
 }
 
 /** @param {string} name */
@@ -84,9 +91,10 @@ function partsOf(name) {
  * The entities that a name, perhaps qualified, stands for.
  * @param {Catalog} catalog
  * @param {string} pattern
- * @param {(number: number) => boolean} [isWanted]
+ * @param {Record<number, Entity>} [among]  By default, all.
  */
-async function findEntities(catalog, pattern, isWanted = () => true) {
+async function findEntities(catalog, pattern, among) {
+  const isWanted = (/** @type {number} */ number) => !among || number in among;
   const qualifiers = partsOf(pattern);
   const name = qualifiers.pop() ?? "";
   const [fitsName, tests] = [wildcard(name), qualifiers.map(wildcard)];
@@ -95,14 +103,17 @@ async function findEntities(catalog, pattern, isWanted = () => true) {
     return Array.from({ length }, (_, offset) => first + offset);
   });
   /** @param {string[]} around */
-  const qualifies = (around) => around.reduce((next, part) => next + Number(tests[next]?.test(part) ?? 0), 0) === tests.length;
+  const qualifies = (around) =>
+    around.reduce((next, part) => next + Number(tests[next]?.test(part) ?? 0), 0) === tests.length;
   /** @param {number} number */
-  const withEntity = async (number) => ({ number, entity: await loadEntity(catalog, number) });
+  const withEntity = async (number) => ({ number, entity: among?.[number] ?? (await loadEntity(catalog, number)) });
   const found = (await Promise.all(numbers.filter(isWanted).map(withEntity))).filter(({ entity }) => {
     const isOfItsKind = !pattern.endsWith("/") || entity.kind === "common block";
     return isOfItsKind && [partsOf(entity.name).slice(0, -1), ...(entity.owners ?? []).map(partsOf)].some(qualifies);
   });
-  const exported = Object.entries(catalog.exports).flatMap(([module, all]) => (`${module}::${name}` === pattern ? all : []));
+  const exported = Object.entries(catalog.exports).flatMap(([module, all]) =>
+    `${module}::${name}` === pattern ? all : [],
+  );
   const passedOn = exported.filter(([own, number]) => own === name && isWanted(number));
   return found.concat(await Promise.all(passedOn.map(([, number]) => withEntity(number))));
 }
@@ -113,26 +124,38 @@ async function findEntities(catalog, pattern, isWanted = () => true) {
  * @param {string} pattern
  */
 async function relatedLines(catalog, relation, pattern) {
-  const unused = new Set(catalog.unused);
-  const found = await findEntities(catalog, pattern, (number) => relation !== "unused" || unused.has(number));
+  const found = await findEntities(catalog, pattern, relation === "unused" ? await load("unused") : undefined);
   const entities = found.map(({ entity }) => entity);
-  const sharing = FOLLOW_STORAGE.includes(relation) ? entities.flatMap((it) => it.related?.["Shares storage with"] ?? []) : [];
+  const sharing = FOLLOW_STORAGE.includes(relation)
+    ? entities.flatMap((it) => it.related?.["Shares storage with"] ?? [])
+    : [];
   const others = await Promise.all(sharing.map((number) => loadEntity(catalog, number)));
-  const lines = entities.concat(others).flatMap((entity) => unpack(entity.hits[relation]));
-  return new Map(lines.map((line) => [`${line.file}:${line.line}`, line]));
+  /** @type {Map<string, Line>} */
+  const lines = new Map();
+  for (const entity of entities.concat(others)) {
+    for (const line of unpack(entity.hits[relation])) {
+      const key = `${line.file}:${line.line}`;
+      const own = relation === "callees" ? [] : partsOf(entity.name).slice(-1);
+      lines.set(key, { ...line, names: own.concat(lines.get(key)?.names ?? []) });
+    }
+  }
+  return lines;
 }
 
 /**
  * The lines of a file that have all the phrases. With none, its first line.
+ * @param {Catalog} catalog
  * @param {number} file
  * @param {string[]} phrases
  * @returns {Promise<Line[]>}
  */
-async function linesWith(file, phrases) {
-  const [lines, units] = await loadText(file);
-  return (phrases.length ? lines : lines.slice(0, 1)).flatMap((text, index) => {
-    const [lower, line] = [text.toLowerCase(), index + 1];
-    if (!phrases.every((phrase) => lower.includes(phrase))) return [];
+async function linesWith(catalog, file, phrases) {
+  const [written, units] = await loadText(catalog, file);
+  const hasPhrases = (/** @type {string} */ text) => phrases.every((phrase) => text.includes(phrase));
+  const whole = written.toLowerCase();
+  return (hasPhrases(whole) ? whole.split("\n", phrases.length ? undefined : 1) : []).flatMap((text, index) => {
+    const line = index + 1;
+    if (!hasPhrases(text)) return [];
     return [{ file, line, unit: units.filter(([first, last]) => first <= line && line <= last).pop()?.[2] ?? -1 }];
   });
 }
@@ -147,11 +170,13 @@ async function runQuery(catalog, { relations, paths, phrases }) {
   /** @param {number} file */
   const isSearched = (file) => tests.every((test) => test.test(catalog.files[file][0]));
   const [first, ...others] = await Promise.all(relations.map((term) => relatedLines(catalog, ...term)));
-  const related = [...(first ?? [])].filter(([key, { file }]) => isSearched(file) && others.every((other) => other.has(key)));
+  const related = [...(first ?? [])].filter(
+    ([key, { file }]) => isSearched(file) && others.every((other) => other.has(key)),
+  );
   let lines = related.map(([, line]) => line);
   if (!first || phrases.length) {
     const files = first ? [...new Set(lines.map(({ file }) => file))] : [...catalog.files.keys()].filter(isSearched);
-    const worded = (await Promise.all(files.map((file) => linesWith(file, phrases)))).flat();
+    const worded = (await Promise.all(files.map((file) => linesWith(catalog, file, phrases)))).flat();
     const keys = new Set(worded.map(({ file, line }) => `${file}:${line}`));
     lines = first ? related.filter(([key]) => keys.has(key)).map(([, line]) => line) : worded;
   }

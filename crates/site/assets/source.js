@@ -17,7 +17,10 @@ function showCard({ target }) {
   if (!(target instanceof HTMLAnchorElement) || !number) return;
   for (const link of lit) link.classList.add("lit");
   const [name, kind, declaration] = cards[Number(number)];
-  card.replaceChildren(element("div", {}, element("span", { class: "kind" }, kind), name), element("pre", {}, declaration));
+  card.replaceChildren(
+    element("div", {}, element("span", { class: "kind" }, kind), name),
+    element("pre", {}, declaration),
+  );
   const { left, top, bottom } = target.getBoundingClientRect();
   const fitsBelow = bottom + card.offsetHeight + 12 < innerHeight;
   card.style.left = `${Math.max(8, Math.min(left, innerWidth - card.offsetWidth - 16))}px`;

@@ -10,6 +10,9 @@ use source::Span;
 
 const ESCAPED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
 
+/// About how many bytes of source one script holds. A browser takes as long to load a small script as one of these.
+const BUNDLE_SIZE: usize = 400_000;
+
 pub struct Catalog<'a> {
     pub index: &'a Index,
     /// The name of the folder that holds the project.
@@ -26,6 +29,8 @@ pub struct File<'a> {
     pub text: &'a Text,
     /// Its path inside the project.
     pub name: String,
+    /// Which script has its text.
+    pub bundle: usize,
     /// Its own analysis, or those of the files that include it, each with the span that the file has there.
     pub analyses: Vec<(&'a Analysis, Span)>,
 }
@@ -33,7 +38,11 @@ pub struct File<'a> {
 impl<'a> Catalog<'a> {
     pub fn new(index: &'a Index) -> Catalog<'a> {
         let root = common_folder(index.analyses().map(|analysis| analysis.text().path.as_path()));
-        let file = |text: &'a Text| File { text, name: name_inside(&root, &text.path), analyses: Vec::new() };
+        let mut size = 0;
+        let file = |text: &'a Text| {
+            size += text.bytes.len();
+            File { text, name: name_inside(&root, &text.path), bundle: size / BUNDLE_SIZE, analyses: Vec::new() }
+        };
         let mut files: Vec<File> = index.texts().into_iter().map(file).collect();
         let file_numbers: FxHashMap<&Path, usize> =
             files.iter().map(|file| file.text.path.as_path()).zip(0..).collect();
@@ -49,7 +58,8 @@ impl<'a> Catalog<'a> {
         entities.par_sort_by_cached_key(|node| node.name.to_lowercase());
         let entity_numbers = entities.iter().map(|node| node.identity()).zip(0..).collect();
         let unused = (0..entities.len()).into_par_iter().filter(|&number| index.is_unused(entities[number])).collect();
-        let title = root.file_name().map_or("Fortran".into(), |name| name.to_string_lossy().into_owned());
+        let named = if root.ends_with("src") { root.parent().unwrap_or(&root) } else { &root };
+        let title = named.file_name().map_or("Fortran".into(), |name| name.to_string_lossy().into_owned());
         Catalog { index, title, files, entities, unused, file_numbers, entity_numbers }
     }
 
@@ -61,9 +71,14 @@ impl<'a> Catalog<'a> {
         self.entity_numbers.get(&node.identity()).copied()
     }
 
-    /// From the top of the site.
-    pub fn address(&self, path: &Path) -> String {
-        format!("source/{}.html", utf8_percent_encode(&self.files[self.file_number(path)].name, ESCAPED_IN_PATHS))
+    /// The shortest way from the page of one file to that of another.
+    pub fn address(&self, from: &File, path: &Path) -> String {
+        let name = &self.files[self.file_number(path)].name;
+        let folders = from.name.split_inclusive('/').zip(name.split_inclusive('/'));
+        let shared: usize =
+            folders.take_while(|(a, b)| a == b && a.ends_with('/')).map(|(folder, _)| folder.len()).sum();
+        let up = "../".repeat(from.name[shared..].matches('/').count());
+        format!("{up}{}.html", utf8_percent_encode(&name[shared..], ESCAPED_IN_PATHS))
     }
 }
 

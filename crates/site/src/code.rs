@@ -131,7 +131,7 @@ fn merge(links: Vec<Piece>, highlights: Vec<Piece>) -> Vec<Piece> {
 fn notes(file: &File) -> BTreeMap<usize, Vec<String>> {
     let mut notes: BTreeMap<usize, Vec<String>> = BTreeMap::new();
     let mut add = |line: usize, class: &str, label: &str, message: &str| {
-        let note = html! { span.note.(class) { span.label { (label) } (message) } }.into_string();
+        let note = html! { span.note.(class) { span.label { (label) } @for (index, part) in message.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } } }.into_string();
         let notes = notes.entry(line).or_default();
         notes.extend((!notes.contains(&note)).then_some(note));
     };
@@ -213,7 +213,7 @@ impl<'a> Linker<'_, 'a> {
         let bytes = &self.file.text.bytes[line.clone()];
         let open = bytes.iter().position(|byte| b"\"'<".contains(byte))?;
         let length = bytes[open + 1..].iter().position(|byte| b"\"'>".contains(byte))?;
-        self.openings.push(format!("a class=\"file\" href=\"{}{}\"", self.top, self.catalog.address(path)));
+        self.openings.push(format!("a class=\"file\" href=\"{}\"", self.catalog.address(self.file, path)));
         Some(Piece {
             range: line.start + open..line.start + open + length + 2,
             tag: Tag::Link(self.openings.len() - 1),
@@ -230,8 +230,8 @@ impl<'a> Linker<'_, 'a> {
         let href = match &index.definitions_seen_from(node)[..] {
             [only] if !hit.is(Roles::DEFINITION) && choice.is_none() && only.place().key() != hit.place().key() => {
                 let place = only.place();
-                let page = (place.text.path != self.file.text.path)
-                    .then(|| self.top.clone() + &self.catalog.address(&place.text.path));
+                let page =
+                    (place.text.path != self.file.text.path).then(|| self.catalog.address(self.file, &place.text.path));
                 format!("{}#L{}", page.unwrap_or_default(), place.line() + 1)
             }
             _ => format!("{}index.html?e={number}", self.top),

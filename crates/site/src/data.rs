@@ -35,7 +35,8 @@ fn is_unit(node: &Node) -> bool {
 pub fn catalog(catalog: &Catalog) -> String {
     let errors =
         |file: &File| file.analyses.iter().any(|(it, _)| std::ptr::eq(it.text(), file.text) && it.has_errors());
-    let files: Vec<_> = catalog.files.iter().map(|file| json!([file.name, file.line_count(), errors(file)])).collect();
+    let files: Vec<_> =
+        catalog.files.iter().map(|file| json!([file.name, file.line_count(), errors(file), file.bundle])).collect();
     let mut names: Vec<(String, usize)> =
         catalog.entities.iter().map(|node| node.name.to_lowercase()).zip(0..).collect();
     names.dedup_by(|next, kept| next.0 == kept.0);
@@ -56,15 +57,22 @@ pub fn catalog(catalog: &Catalog) -> String {
                 .extend(passed_on.filter_map(|(name, node)| Some((name, catalog.number(node)?))));
         }
     }
-    let unused: BTreeSet<_> = catalog.unused.iter().collect();
     let count = catalog.entities.len();
-    json!({"files": files, "names": names, "count": count, "shard": SHARD_SIZE, "labels": labels, "exports": exports, "unused": unused})
+    json!({"files": files, "names": names, "count": count, "shard": SHARD_SIZE, "labels": labels, "exports": exports, "unused": catalog.unused.len()})
         .to_string()
 }
 
 pub fn entities<'a>(catalog: &Catalog<'a>, shard: &[Node<'a>], writes: &mut Writes<'a>) -> String {
     let entities: Vec<Entity> = shard.iter().map(|&node| entity(catalog, node, writes)).collect();
     serde_json::to_string(&entities).expect("an entity has a form in JSON")
+}
+
+/// These are in every shard, so they have a script of their own too.
+pub fn unused(catalog: &Catalog) -> String {
+    let mut writes = Writes::new(catalog.index);
+    let entities =
+        catalog.unused.iter().map(|&number| (number, entity(catalog, catalog.entities[number], &mut writes)));
+    serde_json::to_string(&entities.collect::<BTreeMap<_, _>>()).expect("an entity has a form in JSON")
 }
 
 fn entity<'a>(catalog: &Catalog<'a>, node: Node<'a>, writes: &mut Writes<'a>) -> Entity {
@@ -165,8 +173,14 @@ fn outermost(hit: Hit<'_>) -> Option<Node<'_>> {
     around.min_by_key(|unit| unit.extent.start).or(hit.within())
 }
 
+pub fn texts(catalog: &Catalog, files: &[File]) -> String {
+    let texts: BTreeMap<_, _> =
+        files.iter().map(|file| (catalog.file_number(&file.text.path), text(catalog, file))).collect();
+    serde_json::to_string(&texts).expect("text has a form in JSON")
+}
+
 /// The lines of a file, and the first and last lines of each unit in it, hosts first.
-pub fn text(catalog: &Catalog, file: &File) -> String {
+fn text(catalog: &Catalog, file: &File) -> (String, BTreeSet<(usize, usize, usize)>) {
     let lines: Vec<_> = (0..file.line_count()).map(|line| file.text.line(line)).collect();
     let (analysis, whole) = file.analyses[0];
     let units = analysis.nodes().filter(|unit| (whole.start..whole.end).contains(&unit.extent.start));
@@ -174,6 +188,5 @@ pub fn text(catalog: &Catalog, file: &File) -> String {
         let place = analysis.place(unit.extent);
         Some((place.line() + 1, file.text.line_of(place.range.end) + 1, catalog.number(unit)?))
     };
-    let units: BTreeSet<_> = units.filter_map(extent).collect();
-    serde_json::to_string(&(lines, units)).expect("text has a form in JSON")
+    (lines.join("\n"), units.filter_map(extent).collect())
 }

@@ -33,10 +33,12 @@ pub fn generate<E: Send>(index: &Index, write: impl Fn(&str, &[u8]) -> Result<()
     write("index.html", page::home(&catalog).as_bytes())?;
     script("catalog", data::catalog(&catalog))?;
     script("graphs", data::graphs(&catalog))?;
-    catalog.files.par_iter().enumerate().try_for_each(|(number, file)| {
-        write(&format!("source/{}.html", file.name), page::source(&catalog, file).as_bytes())?;
-        script(&format!("text/{number}"), data::text(&catalog, file))
-    })?;
+    script("unused", data::unused(&catalog))?;
+    let page =
+        |file: &catalog::File| write(&format!("source/{}.html", file.name), page::source(&catalog, file).as_bytes());
+    catalog.files.par_iter().try_for_each(page)?;
+    let bundles = catalog.files.par_chunk_by(|a, b| a.bundle == b.bundle);
+    bundles.try_for_each(|files| script(&format!("text/{}", files[0].bundle), data::texts(&catalog, files)))?;
     let shards = catalog.entities.par_chunks(data::SHARD_SIZE).enumerate();
     shards.try_for_each_init(
         || index::Writes::new(index),

@@ -23,7 +23,7 @@ fn frame(catalog: &Catalog, title: &str, top: &str, scripts: &[&str], body: Mark
                     a.project href={ (top) "index.html" } { (catalog.title) }
                     form role="search" action={ (top) "index.html" } {
                         input #query type="search" name="q" aria-label="Search" autocomplete="off" spellcheck="false"
-                            placeholder="defs:name  refs:name  writes:  callers:  callees:  path:  or text";
+                            placeholder="defs:name  refs:name  callers:name  or text";
                         kbd { "/" }
                     }
                     nav {

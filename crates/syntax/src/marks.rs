@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use source::Span;
 
 pub enum Mark {
-    /// A name on an END, ELSE or CASE statement, and the name that it repeats.
+    /// A name on an END, ELSE or CASE statement, and the name that it repeats; or the label in a DO statement.
     Repeats { name: Span, again: Span },
     /// An INCLUDE line or an `#include`, and the file that it found.
     Includes(Span, PathBuf),

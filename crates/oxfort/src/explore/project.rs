@@ -59,7 +59,7 @@ impl Project {
 }
 
 fn is_fortran(path: &Path) -> bool {
-    matches!(language_of(path), Some(Language::Fortran { .. }))
+    matches!(Language::of(path), Some(Language::Fortran { .. }))
 }
 
 /// A file that links also lead to is known by its own path, if that is among them.
@@ -82,7 +82,7 @@ impl index::Host for Project {
     /// Builds often pass `-cpp`, so a file that has directives is preprocessed whatever its suffix.
     fn syntax_options(&self, path: &Path, contents: &[u8]) -> syntax::Options {
         let has_directives = contents.starts_with(b"#") || memchr::memmem::find(contents, b"\n#").is_some();
-        let by_suffix = matches!(language_of(path), Some(Language::Fortran { is_preprocessed: true, .. }));
+        let by_suffix = matches!(Language::of(path), Some(Language::Fortran { is_preprocessed: true, .. }));
         let source = Source { path, form: None, is_preprocessed: by_suffix || has_directives };
         let mut options = source.syntax_options(&self.invocation);
         let mut folders = Vec::from_iter(&self.header_folders);
@@ -124,15 +124,5 @@ impl index::Host for Project {
             message: format!("{width} iterations at a time"),
         });
         own.chain(llvms).filter(|remark| remark.line > 0).collect()
-    }
-}
-
-fn language_of(path: &Path) -> Option<Language> {
-    let mut invocation = Invocation::default();
-    invocation.add_file(&path.to_string_lossy());
-    if let Some(crate::invocation::Input::Source(_, language)) = invocation.inputs.pop() {
-        Some(language)
-    } else {
-        None
     }
 }

@@ -71,7 +71,7 @@ fn search_or_write(words: &[String]) -> Result<i32> {
         return write_site(workspace.index(), Path::new(site.unwrap_or_default())).map(|()| 0);
     };
     let matches = query.run(workspace.index());
-    match print(&matches, is_json, &here) {
+    match print(&matches, is_json, query.finds_unused(), &here) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}").into()),
         _ => Ok(if matches.is_empty() { NOTHING_FOUND } else { 0 }),
     }
@@ -103,7 +103,7 @@ fn printable(text: &str) -> String {
     text.trim().replace(char::is_control, " ")
 }
 
-fn print(matches: &[Match], is_json: bool, here: &Path) -> std::io::Result<()> {
+fn print(matches: &[Match], is_json: bool, are_unused: bool, here: &Path) -> std::io::Result<()> {
     let mut out = BufWriter::new(std::io::stdout().lock());
     let mut separator = "[";
     for Match { text, offset, within, entities } in matches {
@@ -119,7 +119,9 @@ fn print(matches: &[Match], is_json: bool, here: &Path) -> std::io::Result<()> {
             write!(out, "{}\n{hit}", std::mem::replace(&mut separator, ","))?;
         } else {
             let within = within.map(|name| format!("  [{name}]")).unwrap_or_default();
-            writeln!(out, "{}:{}: {}{within}", printable(&file), line + 1, printable(&text.line(line)))?;
+            let names: Vec<&str> = entities.iter().map(|entity| entity.entity().name.as_str()).collect();
+            let names = if are_unused { format!("  unused: {}", names.join(", ")) } else { String::new() };
+            writeln!(out, "{}:{}: {}{within}{names}", printable(&file), line + 1, printable(&text.line(line)))?;
         }
     }
     if is_json {

@@ -126,6 +126,29 @@ fn an_argument_is_written_if_the_callee_sets_it() {
 }
 
 #[test]
+fn labels_are_followed() {
+    let text = "      do 10 i = 1, 2\n      do 10 j = 1, 2\n      if (i > j) go to 10\n   10 print 20, 10\n   20 format (i3)\n      end\n";
+    let answers = [("refs:10", "a.f:1 a.f:2 a.f:3"), ("defs:10", "a.f:4"), ("refs:20", "a.f:4")];
+    expect(&Folder::with(&[("a.f", text)]), &answers);
+}
+
+#[test]
+fn input_and_intrinsics_write() {
+    let text = "real :: a, b, c\nnamelist /settings/ a\ndata c /1.0/\nread (5, nml=settings, iostat=i)\n\
+                write (6, settings)\ncall cpu_time(b)\nassociate (d => c)\n d = b\nend associate\nend\n";
+    let answers =
+        [("writes:a", "a.f90:4"), ("writes:i", "a.f90:4"), ("writes:b", "a.f90:6"), ("writes:c", "a.f90:3 a.f90:7")];
+    expect(&Folder::with(&[("a.f90", text)]), &answers);
+}
+
+#[test]
+fn a_stand_in_for_an_intrinsic_module_serves_only_its_neighbours() {
+    let user = "use iso_fortran_env, only: int8\nend\n";
+    let folder = Folder::with(&[("demo/src/env.f90", "module iso_fortran_env\nend\n"), ("src/user.f90", user)]);
+    assert_eq!(folder.output("oxfort xref refs:int8").stderr, b"");
+}
+
+#[test]
 fn terms_combine_on_a_line() {
     expect(
         &Folder::project("atlas"),
@@ -167,7 +190,10 @@ fn of_two_modules_with_one_name_the_nearer_is_meant() {
     let (module, user) = ("module config\ninteger :: level\nend\n", "use config\nlevel = 1\nend\n");
     let files =
         [("a/config.f90", module), ("a/one.f90", user), ("b/config.f90", module), ("b/two.f90", "use config\nend\n")];
-    assert_eq!(Folder::with(&files).run("oxfort xref unused:level"), "b/config.f90:2: integer :: level  [config]\n");
+    assert_eq!(
+        Folder::with(&files).run("oxfort xref unused:level"),
+        "b/config.f90:2: integer :: level  [config]  unused: level\n"
+    );
 }
 
 #[test]

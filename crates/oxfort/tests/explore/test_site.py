@@ -177,7 +177,7 @@ def test_explanations_stand_beside_their_lines(page: Page) -> None:
     page.goto("source/src/field.F90.html")
     expect(page.locator("#L13 .note").filter(has_text="iterations at a time")).to_contain_text("vectorised")
     expect(page.locator("#L16 .note")).to_contain_text(["temporary"])
-    expect(page.locator("#L18 .note").filter(has_text="`total` is a reduction")).to_be_visible()
+    expect(page.locator("#L18 .note").filter(has_text="total is a reduction")).to_be_visible()
     expect(page.locator(".code li.skipped")).to_have_text(["    print *, steps"])
 
 

@@ -47,6 +47,7 @@ impl<'c> Report<'c, '_> {
                 let scope = self.checker.symbols[id].scope;
                 let variables: Vec<_> =
                     members.iter().flat_map(|(name, _)| self.visible_meanings(scope, &name.into())).collect();
+                variables.iter().for_each(|&variable| self.link(entity, Link::Lists, variable));
                 variables
                     .into_iter()
                     .chain([entity])

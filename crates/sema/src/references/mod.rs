@@ -122,6 +122,8 @@ pub enum Link {
     Passes,
     /// From an alias.
     Renames,
+    /// From a namelist group to each of its variables.
+    Lists,
     /// From a variable to its COMMON block.
     Common,
 }
@@ -196,6 +198,9 @@ pub struct Export {
 /// Where the [`Interface`] of a module comes from, if its source has been analysed.
 pub trait InterfaceSource {
     fn interface(&self, module: &str) -> Option<&Interface>;
+
+    /// Called after each statement. It may unwind, if the analysis is no longer wanted.
+    fn poll(&self);
 }
 
 impl Interface {

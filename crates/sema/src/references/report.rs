@@ -138,7 +138,7 @@ impl<'c, 'a> Report<'c, 'a> {
     fn branch_target(&mut self, scope: ScopeId, name: Name, kind: Kind) -> EntityId {
         let owner = self.unit(scope);
         let entity = self.local(owner, smol_str::format_smolstr!("{name}:"), name, kind);
-        // The parser keeps no trace of the label in a DO statement, and a construct's name is there for the reader.
+        // Either may be there only for the reader.
         self.out.entities[entity].traits |= Traits::NEEDS_NO_USE;
         entity
     }

@@ -14,12 +14,15 @@ impl<'a> Checker<'a> {
     #[inline]
     pub fn note_statement(&mut self, stmt: &'a ast::Stmt, outcome: Checked<()>) {
         let Some(recorder) = &mut self.recorder else { return };
+        recorder.interfaces.poll();
         recorder.checked.insert(stmt.span);
         let extent = recorder.extents.entry(self.scope).or_default();
         *extent = extent.to(stmt.span);
         self.note_jumps(stmt);
-        if let StmtKind::OpenMp(directive) = &stmt.kind {
-            self.note_directive(directive);
+        match &stmt.kind {
+            StmtKind::OpenMp(directive) => self.note_directive(directive),
+            StmtKind::Io { kind: ast::IoKind::Read, control, .. } => self.note_namelist_input(control),
+            _ => {}
         }
         if let Err(reported) = outcome {
             self.quietly(|this| this.salvage_statement(stmt, reported));
@@ -45,6 +48,16 @@ impl<'a> Checker<'a> {
             _ => return,
         };
         labels.into_iter().for_each(|label| self.note(label.span, Roles::USE, || Meant::Label(label.value)));
+    }
+
+    fn note_namelist_input(&mut self, control: &[Argument]) {
+        for expr in control.iter().flat_map(argument_expressions) {
+            if let ExprKind::Name(name) = &expr.kind
+                && let Some(Entity::Namelist(..)) = self.lookup_symbol(name).map(|symbol| self.resolve(symbol))
+            {
+                self.note(expr.span, Roles::USE | Roles::WRITE, || Meant::Name(name.clone()));
+            }
+        }
     }
 
     /// Some clauses ask nothing of the host, and are not checked.

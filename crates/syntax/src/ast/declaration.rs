@@ -325,6 +325,8 @@ pub struct Interface {
     pub bodies: Vec<Unit>,
     /// The names in `[MODULE] PROCEDURE` statements.
     pub procedures: Vec<Ident>,
+    /// The END statement.
+    pub end: Span,
     /// Those of them that stand after MODULE.
     pub module_procedures: Vec<Ident>,
 }

@@ -130,9 +130,8 @@ impl Parser<'_> {
     }
 
     fn do_construct(&mut self, name: Option<&Ident>) -> Option<StmtKind> {
-        let label = self
-            .attempt(|parser| parser.peek().is_ascii_digit().then(|| parser.label().ok())?)
-            .map(|label| label.value);
+        let written = self.attempt(|parser| parser.peek().is_ascii_digit().then(|| parser.label().ok())?);
+        let label = written.map(|label| label.value);
         self.open(Construct::Do, label);
         let control = self.finish(Self::loop_control);
         let mut body = if label.is_none() { self.block() } else { Vec::new() };
@@ -141,6 +140,12 @@ impl Parser<'_> {
             self.shared_label = label.map(|label| (label, self.index));
         } else if let Some(name) = name {
             self.error(name.span, "a named DO loop must end with END DO");
+        }
+        if let Some(written) = written {
+            // Loops that share their last statement have it in the innermost.
+            let mut endings = std::iter::successors(body.last(), |stmt| stmt.kind.blocks().pop()?.last());
+            let ending = endings.find_map(|stmt| stmt.label.filter(|label| label.value == written.value));
+            self.marks.extend(ending.map(|ending| crate::Mark::Repeats { name: ending.span, again: written.span }));
         }
         Some(StmtKind::Do(Box::new(control?), body))
     }

@@ -260,6 +260,7 @@ impl Parser<'_> {
             self.finish(|parser| (!is_abstract && !parser.at_end()).then(|| parser.generic_spec()).transpose());
         let is_sound = header.is_some();
         let mut interface = Interface {
+            end: Default::default(),
             is_abstract,
             spec: header.flatten(),
             bodies: Vec::new(),
@@ -289,6 +290,7 @@ impl Parser<'_> {
                 self.finish(|parser| parser.expected::<()>("SUBROUTINE, FUNCTION, PROCEDURE or END INTERFACE"));
             }
         }
+        interface.end = self.statement_span();
         self.close(|parser| {
             let Some(spec) = (!parser.at_end()).then(|| parser.generic_spec()).transpose()? else { return Ok(()) };
             let opening = interface.spec.as_ref().filter(|opening| opening.kind == spec.kind);

@@ -1,21 +1,20 @@
 //! Analyses files in the order of their modules, and again when they, or the modules that they use, change.
 
-use std::cell::RefCell;
+mod editing;
+mod front_end;
+
 use std::cmp::Reverse;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use editing::Draft;
+use front_end::{Parsed, outline};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use sema::references::{Interface, InterfaceSource};
-use source::{Diagnostic, SourceMap, Span, activity};
 use syntax::ast::Modules;
 
-use crate::analysis::{Analysis, Findings, digest};
-use crate::draft::Plan;
 use crate::text::{nearness, normalized};
-use crate::{Host, Index};
+use crate::{Analysis, Host, Index};
 
 /// Only the pages that are used are ever mapped, and a generated expression can be very deep.
 const STACK_SIZE: usize = 1 << 30;
@@ -35,13 +34,12 @@ pub struct Workspace<'h> {
     index: Index,
     /// Of the large file that is being edited, until anything changes.
     draft: Option<Draft>,
+    /// While work is done that may be broken off.
+    interruption: Option<Interruption>,
 }
 
-struct Draft {
-    file: usize,
-    plan: Plan,
-    analysis: Analysis,
-}
+/// Tells whether there is something more urgent to do. Once it is true, it stays so until the work has stopped.
+pub type Interruption = Arc<dyn Fn() -> bool + Send + Sync>;
 
 #[derive(Default)]
 struct File {
@@ -54,15 +52,6 @@ struct File {
     /// Its text, or one that it includes, has changed since it was analysed.
     is_stale: bool,
     products: Products,
-}
-
-struct Parsed {
-    sources: SourceMap,
-    syntax: syntax::Parsed,
-    fixed_width: Option<usize>,
-    size: usize,
-    /// Of a draft, the text that it was made from.
-    original: Option<Vec<u8>>,
 }
 
 #[derive(Default)]
@@ -80,7 +69,8 @@ impl<'h> Workspace<'h> {
         let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
         let pool = pool.map_err(|error| format!("cannot start threads: {error}"))?;
         let (files, numbers, buffers, providers, index) = Default::default();
-        let mut workspace = Workspace { host, pool, files, numbers, buffers, providers, index, draft: None };
+        let mut workspace =
+            Workspace { host, pool, files, numbers, buffers, providers, index, draft: None, interruption: None };
         paths.into_iter().for_each(|path| workspace.add(&path));
         Ok(workspace)
     }
@@ -135,52 +125,17 @@ impl<'h> Workspace<'h> {
         self.refresh_where(|file| file.path == goal, usize::MAX);
     }
 
-    /// As [`refresh_file`](Self::refresh_file), but of a large file only what has been edited and what is at the cursor.
-    pub fn refresh_around(&mut self, path: &Path, cursor: Option<usize>) {
-        let is_enough =
-            |draft: &Draft| self.files[draft.file].path == path && cursor.is_none_or(|it| draft.plan.shows(it));
-        if self.draft.as_ref().is_some_and(is_enough) {
-            return;
-        }
-        self.draft = self.make_draft(path, cursor);
-        if self.draft.is_none() {
-            self.refresh_file(path);
-        }
-    }
-
-    fn make_draft(&mut self, path: &Path, cursor: Option<usize>) -> Option<Draft> {
-        let file = *self.numbers.get(path).filter(|&&file| self.files[file].is_stale)?;
-        let whole = Arc::clone(self.index.get(file).filter(|whole| !whole.sections.is_empty())?);
-        let original = self.read(path).filter(|bytes| !bytes.starts_with("\u{feff}".as_bytes()))?;
-        let mut plan = Plan::new(whole.text(), &whole.sections, &original, cursor);
-        let mut parsed = self.parse_bytes(file, std::mem::take(&mut plan.bytes))?;
-        self.find_modules(Some(file));
-        let providers = outline(&parsed).0.used.into_iter().filter_map(|module| self.provider(&module, file));
-        let needed: Vec<PathBuf> = providers.map(|provider| self.files[provider].path.clone()).collect();
-        self.refresh_where(|file| needed.contains(&file.path), usize::MAX);
-        parsed.original = Some(original);
-        let (mut analysis, _) = self.analyze(file, parsed)?;
-        let own = analysis.span_of(path)?;
-        analysis
-            .diagnostics
-            .retain(|it| it.span.start >= own.start && plan.is_edited((it.span.start - own.start) as usize));
-        // A procedure's callers may be among what is left out.
-        analysis.diagnostics.retain(|it| it.lint != Some(&source::lint::UNUSED_FUNCTION));
-        analysis.diagnostics.extend(plan.standing(&whole, own.start));
-        Some(Draft { file, plan, analysis })
-    }
-
-    /// The latest analysis that has a file, which may be a draft, and the span of the file in it.
-    pub fn latest(&self, path: &Path) -> Option<(&Analysis, Span)> {
-        let draft =
-            self.draft.as_ref().filter(|draft| self.files[draft.file].path == path).map(|draft| &draft.analysis);
-        draft.and_then(|draft| Some((draft, draft.span_of(path)?))).or_else(|| self.index.analyses_of(path).next())
-    }
-
-    /// Does a little of what [`refresh`](Self::refresh) would, and tells whether there was any to do.
-    pub fn advance(&mut self) -> bool {
+    /// Takes one step towards having these files up to date, and tells whether there was one to take.
+    pub fn advance(&mut self, is_wanted: impl Fn(&Path) -> bool, interruption: Interruption) -> bool {
+        self.interruption = Some(interruption);
         self.find_modules(None);
-        self.refresh_where(|_| true, 1) > 0
+        let has_worked = self.refresh_where(|file| is_wanted(&file.path), 1) > 0;
+        self.interruption = None;
+        has_worked
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.interruption.as_ref().is_some_and(|interruption| interruption())
     }
 
     /// Returns how many files were analysed.
@@ -249,6 +204,10 @@ impl<'h> Workspace<'h> {
     }
 
     fn keep(&mut self, number: usize, analyzed: Analyzed) {
+        if analyzed.is_none() && self.is_interrupted() {
+            self.files[number].is_stale = true;
+            return;
+        }
         let (analysis, products) = analyzed.unzip();
         (self.files[number].is_stale, self.files[number].products) = (false, products.unwrap_or_default());
         self.index.set(number, analysis.map(Arc::new));
@@ -300,106 +259,8 @@ impl<'h> Workspace<'h> {
         waves[depth].push(number);
         depth
     }
-
-    fn read(&self, path: &Path) -> Option<Vec<u8>> {
-        self.buffers.get(&normalized(path)).cloned().or_else(|| self.host.read(path))
-    }
-
-    fn parse(&self, number: usize) -> Option<Parsed> {
-        self.parse_bytes(number, self.read(&self.files[number].path)?)
-    }
-
-    fn parse_bytes(&self, number: usize, bytes: Vec<u8>) -> Option<Parsed> {
-        let path = &self.files[number].path;
-        activity::begin("parsing", &path.to_string_lossy());
-        let (options, size, mut sources) = (self.host.syntax_options(path, &bytes), bytes.len(), SourceMap::new());
-        let syntax = survive(|| syntax::parse(path, bytes, &options, &|path: &Path| self.read(path), &mut sources))?;
-        let width = options.fixed_line_length.map_or(72, |width| if width == 0 { usize::MAX } else { width });
-        Some(Parsed {
-            sources,
-            syntax,
-            fixed_width: (options.form == syntax::Form::Fixed).then_some(width),
-            size,
-            original: None,
-        })
-    }
-
-    fn analyze(&self, number: usize, parsed: Parsed) -> Analyzed {
-        let (Parsed { sources, syntax, fixed_width, original, .. }, path) = (parsed, &self.files[number].path);
-        activity::begin("checking", &path.to_string_lossy());
-        let modules = ProjectModules { workspace: self, user: number, inputs: RefCell::default() };
-        let options = self.host.sema_options();
-        let (outcome, references) = survive(|| sema::analyze(&syntax.file, options, &modules, &modules, &sources))?;
-        let mut diagnostics = syntax.diagnostics;
-        let mut remarks = Vec::new();
-        // What the checker makes of a broken tree is mostly noise.
-        if !diagnostics.iter().any(Diagnostic::is_error) {
-            diagnostics.extend(outcome.diagnostics);
-            remarks = outcome.program.and_then(|it| survive(|| self.host.remarks(&it, &sources))).unwrap_or_default();
-        }
-        diagnostics.retain_mut(|it| self.host.severity(it).map(|severity| it.severity = severity).is_some());
-        let own: Vec<_> = references.modules.iter().map(|module| module.name.clone()).collect();
-        let home = |module: &str| match own.iter().any(|name| name == module) {
-            true => Some(path.as_path()),
-            false => self.provider(module, number).map(|provider| self.files[provider].path.as_path()),
-        };
-        let findings = Findings {
-            sources: &sources,
-            fixed_width,
-            tree: &syntax.file,
-            marks: &syntax.marks,
-            original,
-            references,
-            diagnostics,
-            remarks,
-        };
-        let analysis = Analysis::new(findings, home);
-        let interfaces = digest((path, &analysis.modules));
-        let versioned = |(name, bytes): (String, Vec<u8>)| {
-            let version = xxhash_rust::xxh3::xxh3_64_with_seed(&bytes, interfaces);
-            (name, bytes, version)
-        };
-        let module_files = outcome.module_files.into_iter().map(versioned).collect();
-        Some((analysis, Products { module_files, inputs: modules.inputs.into_inner() }))
-    }
-}
-
-/// A fault of the compiler's has been reported by the time that it arrives here, and costs only the one file.
-fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(work)).ok()
-}
-
-fn outline(parsed: &Parsed) -> (Modules, Vec<PathBuf>) {
-    let mut modules = parsed.syntax.file.modules();
-    modules.used.sort_unstable();
-    modules.used.dedup();
-    (modules, parsed.syntax.included.iter().map(|path| normalized(path)).collect())
 }
 
 fn misses_an_include(analysis: &Analysis) -> bool {
     analysis.diagnostics.iter().any(|diagnostic| diagnostic.message.starts_with("cannot find the included file"))
-}
-
-/// The modules of the project, as one file sees them.
-struct ProjectModules<'w, 'h> {
-    workspace: &'w Workspace<'h>,
-    user: usize,
-    inputs: RefCell<Vec<(String, Option<u64>)>>,
-}
-
-impl sema::ModuleSource for ProjectModules<'_, '_> {
-    fn read(&self, file_name: &str) -> Option<(PathBuf, Vec<u8>)> {
-        let found = self.workspace.module_file(file_name, self.user);
-        self.inputs.borrow_mut().push((file_name.to_owned(), found.map(|it| it.2)));
-        found
-            .map(|(name, bytes, _)| (name.into(), bytes.clone()))
-            .or_else(|| self.workspace.host.module_file(file_name))
-    }
-}
-
-impl InterfaceSource for ProjectModules<'_, '_> {
-    fn interface(&self, module: &str) -> Option<&Interface> {
-        let analysis = self.workspace.index.get(self.workspace.provider(module, self.user)?)?;
-        analysis.modules.iter().find(|interface| interface.name == module)
-    }
 }
