@@ -294,7 +294,7 @@ impl<'a, 'unit> Writer<'a, 'unit> {
         self.access_group = group;
         self.varying = if self.unit.is_optimizing() { Varying::in_loop(counted.index) } else { Varying::default() };
         self.block(&counted.body);
-        self.varying = Varying::default();
+        let has_running_sum = std::mem::take(&mut self.varying).has_running_sum;
         self.access_group = None;
 
         self.begin(latch);
@@ -303,16 +303,18 @@ impl<'a, 'unit> Writer<'a, 'unit> {
         }
         effect!(self, "{next} = add nuw nsw i64 {index}, 1");
         let is_done = value!(self, "icmp eq i64 {next}, {count}");
-        let properties = self.loop_properties(group);
+        let properties = self.loop_properties(group, has_running_sum);
         effect!(self, "br i1 {is_done}, label {exit}, label {head}{properties}");
         self.current = None;
         self.begin(exit);
     }
 
-    fn loop_properties(&mut self, access_group: Option<u32>) -> String {
+    fn loop_properties(&mut self, access_group: Option<u32>, has_running_sum: bool) -> String {
         let properties = match access_group {
             _ if self.is_cold => r#"!{!"llvm.loop.isvectorized",i32 1},!{!"llvm.loop.unroll.disable"}"#.into(),
             Some(group) => format!(r#"!{{!"llvm.loop.parallel_accesses",!{group}}}"#),
+            // It waits for each addition however it is unrolled, and a second loop is a second exit to mispredict.
+            None if has_running_sum => r#"!{!"llvm.loop.unroll.runtime.disable"}"#.into(),
             None => return String::new(),
         };
         let node = self.unit.metadata.next();

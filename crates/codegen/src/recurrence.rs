@@ -64,6 +64,7 @@ impl<'a> Writer<'a, '_> {
         match expr {
             Expr::Binary(operator @ (Binary::Add | Binary::Subtract), terms) if adds_to(place, expr) => {
                 let [left, right] = terms.each_ref().map(|term| self.running_sum(place, term));
+                self.varying.has_running_sum = true;
                 let instruction = if *operator == Binary::Add { "fadd" } else { "fsub" };
                 Value::new(left.ty, value!(self, "{instruction} {left}, {}", right.first))
             }

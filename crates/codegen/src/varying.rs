@@ -10,13 +10,15 @@ pub struct Varying<'a> {
     varying: EntitySet<ValueId>,
     stepping: EntitySet<ValueId>,
     definitions: FxHashMap<ValueId, &'a Expr>,
+    /// The loop adds reals to one variable, in order.
+    pub has_running_sum: bool,
 }
 
 impl<'a> Varying<'a> {
     pub fn in_loop(index: ValueId) -> Self {
         let mut values = EntitySet::new();
         values.insert(index);
-        Varying { varying: values.clone(), stepping: values, definitions: FxHashMap::default() }
+        Varying { varying: values.clone(), stepping: values, ..Varying::default() }
     }
 
     pub fn define(&mut self, value: ValueId, expr: &'a Expr) {
