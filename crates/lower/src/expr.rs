@@ -26,8 +26,7 @@ pub fn scalar_constant(value: &Value, ty: Type) -> Option<Expr> {
     match (value, ty) {
         (Value::Integer(value), Type::Integer(kind) | Type::Unsigned(kind)) => {
             // Under `-fno-range-check` a literal may be out of the range of its kind.
-            let spare = 128 - 8 * u32::from(kind);
-            Some(Expr::Int(value << spare >> spare, Ty::Int(kind)))
+            Some(Expr::wrapped(*value, Ty::Int(kind)))
         }
         (Value::Logical(value @ 0..=1), _) => Some(Expr::bool(*value == 1)),
         (Value::Real(bits), Type::Real(kind)) => Some(Expr::Real(*bits, kind)),
