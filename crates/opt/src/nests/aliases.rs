@@ -1,5 +1,5 @@
 //! Tests at run time whether the pointers in a nest lead to arrays that are apart, and has a form of the nest for when
-//! they do. In that form each array is an object of its own, so the other passes can prove what they need.
+//! they do. In that form what each leads to is an object of its own, so the other passes can prove what they need.
 
 use ir::*;
 
@@ -85,8 +85,9 @@ fn doubtful_arrays(body: &Body, nest: &Stmt) -> Option<Vec<Array>> {
     let is_doubtful: Vec<_> = arrays.iter().map(clashes).collect();
     let arrays: Vec<_> = arrays.into_iter().zip(is_doubtful).filter(|it| it.1).map(|it| it.0).collect();
     let count = places.iter().filter(|place| arrays.iter().any(|array| array.holds(place))).count();
+    let is_unknown = places.iter().any(|place| body.root_origin(place.object) == Origin::Unknown);
     let has_call = nest.any(&mut |stmt| matches!(stmt, Stmt::Call(_)));
-    (!has_call && (2..=MOST_ARRAYS).contains(&arrays.len()) && count <= MOST_PLACES).then_some(arrays)
+    (!has_call && !is_unknown && (2..=MOST_ARRAYS).contains(&arrays.len()) && count <= MOST_PLACES).then_some(arrays)
 }
 
 impl Ranges<'_> {
@@ -177,6 +178,8 @@ impl Ranges<'_> {
             }
         }
         let mut apart = vec![nest.clone()];
+        // The others keep their objects, and with them all that is known of them.
+        self.arrays.retain(|array| cx.body.root_origin(array.model.object) == Origin::Pointee);
         for array in &self.arrays {
             let name = cx.name_of(array.model.object).map_or(String::new(), |name| name.replace('`', ""));
             let object = cx.body.objects.push(Object { name, origin: Origin::Local, is_target: false });
