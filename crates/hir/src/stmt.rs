@@ -93,6 +93,8 @@ pub enum PointerBounds {
 pub struct Concurrent {
     pub controls: Vec<Control>,
     pub mask: Option<Expr>,
+    /// A variable has REDUCE locality, and so passes from one iteration to another.
+    pub has_reduction: bool,
 }
 
 #[derive(Clone, Debug)]

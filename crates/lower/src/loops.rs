@@ -136,7 +136,8 @@ impl<'a> Lowerer<'a> {
                 header.mask.as_ref().map_or(Expr::bool(true), |mask| self.scoped_value(|this| this.scalar(mask)));
             return self.when(mask, |this| this.block(block));
         };
-        self.over_range(&header.controls[inner.len()], range.clone(), Promise::Concurrent, |this| {
+        let promise = if header.has_reduction { Promise::None } else { Promise::Concurrent };
+        self.over_range(&header.controls[inner.len()], range.clone(), promise, |this| {
             this.concurrent(header, inner, block)
         });
     }

@@ -1,14 +1,15 @@
 ! flags: -O3 -ftree-parallelize-loops=2 --param=parloops-min-work=1
-! remark: versioned line 24
+! remark: versioned line 25
 ! What is known of a variable before a nest does not hide what the nest stores there, under whatever name.
 program aliases
   implicit none
   integer, target :: a(200), total
   integer, pointer :: p(:), running
-  integer :: i, upper
+  integer :: i, first
   a = [(i, i = 1, 200)]
-  upper = 150 + command_argument_count()
-  if (len(blanks(a)) /= 150*151/2) error stop 1
+  first = 1 + command_argument_count()
+  call check_length(blanks(a), 100*101/2)
+  call check_length(blanks(a(101:)), 100*301/2)
   p => a; running => total
   total = 5
   call gather(p, running)
@@ -27,7 +28,12 @@ contains
   end subroutine
   function blanks(values)
     integer :: values(:)
-    character(sum(values(:upper))) :: blanks
+    character(sum(values(first:100))) :: blanks
     blanks = ''
   end function
+  subroutine check_length(text, length)
+    character(*), intent(in) :: text
+    integer, intent(in) :: length
+    if (len(text) /= length) error stop 1
+  end subroutine
 end program

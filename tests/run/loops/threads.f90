@@ -93,4 +93,14 @@ program threads
     place(i) = place(i - 1) + 1
   end do
   if (place(n*n) /= place(1) + n*n - 1) error stop 8
+
+  ! What DO CONCURRENT reduces does pass between its iterations.
+  place = 0; energy = 0
+  do concurrent (i = 1:n*n) reduce(+:place)
+    place(1 + mod(order(i), 2)) = place(1 + mod(order(i), 2)) + 1
+  end do
+  do concurrent (i = 1:n*n)
+    energy = energy + order(i)
+  end do
+  if (any(place(:2) /= n*n/2) .or. energy /= 0.5d0*n*n*(n*n + 1)) error stop 9
 end program

@@ -10,7 +10,7 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 
-pub use access::{Access, Reached, Survey, Touch, all_touches, stored_by, touches};
+pub use access::{Access, Element, Reached, Survey, Touch, all_touches, stored_by, touches};
 pub use dependence::{Dependence, Directions, dependence};
 pub use linear::{Atom, Linear};
 pub use symbols::Symbols;

@@ -8,7 +8,7 @@ use super::scalars::{Scalars, is_scalar};
 use super::shape::{Nest, Piece};
 use super::work_arrays::{WorkArray, allowing_work_arrays};
 use crate::RemarkKind;
-use crate::analysis::{Access, Dependence, Reached, Survey, Symbols, Touch, dependence, touches};
+use crate::analysis::{Access, Dependence, Element, Reached, Survey, Symbols, Touch, dependence, touches};
 use crate::context::Context;
 use crate::rules::{has_loop, uses_one_of, values_defined_by};
 use crate::simplify::Address;
@@ -205,9 +205,13 @@ impl Analyser {
     /// Whether no iteration stores what another uses, beyond `own`.
     pub fn parallelism(&mut self, body: &Body, counted: &Loop, own: &Own) -> Result<(), Obstacle> {
         let is_concurrent = counted.promise == Promise::Concurrent && !has_label(&counted.body);
-        self.each_carried(body, counted, own, 1, |write, other, _| {
+        self.each_carried(body, counted, own, 1, |write, other, found| {
+            // Programs break the promise with sums and recurrences, and expect them to work.
+            let moves = |element: &Element| element.subscripts.iter().any(|subscript| subscript.depth() > 0);
+            let elements = write.element.iter().chain(write.slab.iter().map(|slab| &slab.1));
+            let is_credible = found.levels[0].distance.is_none() && elements.into_iter().any(moves);
             // A read that no write of its own iteration can come before is of something that no other one stores.
-            is_concurrent && write.touch.object().is_some() && (other.is_write || other.surely_precedes(write))
+            is_concurrent && is_credible && (other.is_write || other.surely_precedes(write))
         })
     }
 

@@ -107,7 +107,8 @@ impl<'a> Checker<'a> {
             LoopControl::Concurrent(header, locality) => {
                 let check = |this: &mut Self| this.concurrent_body(locality, body, span);
                 let (header, block) = self.with_indices(header, "DO CONCURRENT", check)?;
-                (Ok(Loop::Concurrent(header)), block)
+                let has_reduction = locality.iter().any(|clause| matches!(clause, Locality::Reduce(..)));
+                (Ok(Loop::Concurrent(Concurrent { has_reduction, ..header })), block)
             }
         };
         Ok(StmtKind::Do(Box::new(kind?), block))
@@ -172,7 +173,7 @@ impl<'a> Checker<'a> {
             }
             let mask = header.mask.as_ref().map(|mask| this.condition(mask)).transpose();
             let checked = inside(this)?;
-            Ok((Concurrent { controls, mask: mask? }, checked))
+            Ok((Concurrent { controls, mask: mask?, has_reduction: false }, checked))
         });
         self.body.concurrent = outer;
         checked
