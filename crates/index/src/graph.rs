@@ -85,9 +85,6 @@ impl Index {
 
     /// The nodes that have the entity's declaration: its own file's, or else the nearest file's, comes first.
     fn described<'a>(&'a self, node: Node<'a>) -> Vec<Node<'a>> {
-        if node.kind == Kind::Intrinsic {
-            return vec![node];
-        }
         let mut nodes: Vec<Node> = self.nodes(node).filter(|other| !other.declaration.is_empty()).collect();
         let here = &node.analysis.text().path;
         nodes.sort_by_cached_key(|other| {
@@ -99,11 +96,18 @@ impl Index {
 
     /// The node that knows most about the entity.
     pub fn home<'a>(&'a self, node: Node<'a>) -> Node<'a> {
-        if defines(node) { node } else { self.described(node).first().copied().unwrap_or(node) }
+        if defines(node) || node.kind == Kind::Intrinsic {
+            node
+        } else {
+            self.described(node).first().copied().unwrap_or(node)
+        }
     }
 
     /// Every definition in the project, nearest first. For an entity that has none, its declarations.
     pub fn definitions<'a>(&'a self, node: Node<'a>) -> Vec<Hit<'a>> {
+        if node.kind == Kind::Intrinsic {
+            return Vec::new();
+        }
         let described = self.described(node);
         let with = |role| distinct(described.iter().chain([&node]).flat_map(|it| it.hits()).filter(|hit| hit.is(role)));
         Some(with(Roles::DEFINITION)).filter(|found| !found.is_empty()).unwrap_or_else(|| with(Roles::DECLARATION))

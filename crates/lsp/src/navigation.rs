@@ -29,17 +29,22 @@ fn definitions_of<'a>(index: &'a Index, nodes: impl IntoIterator<Item = Node<'a>
 }
 
 pub fn definition(server: &mut Server, params: GotoDefinitionParams) -> Places {
-    let cursor = server.cursor(&params.text_document_position_params);
-    if let Some(file) = cursor.and_then(included_file) {
+    let position = &params.text_document_position_params;
+    let Some(cursor) = server.cursor(position) else { return Ok(None) };
+    if let Some(file) = included_file(cursor) {
         return Ok(Some(vec![file].into()));
     }
-    places(cursor, |cursor| {
-        let hit = cursor.index.foremost(&cursor.hits())?;
-        // From the definition of a mere name for something else, the way leads on.
-        let onward = [Link::Binds, Link::Renames].into_iter().flat_map(|link| hit.node().linked(link));
-        let onward = definitions_of(cursor.index, onward.filter(|_| hit.is(Roles::DEFINITION)));
-        Some(if onward.is_empty() { cursor.index.definitions_seen_from(hit.node()) } else { onward })
-    })
+    // What is analysed of a large file after an edit may lack the procedure that a generic leads to.
+    let is_found = definitions_at(cursor).is_none_or(|hits| hits.iter().all(|hit| hit.is(Roles::DEFINITION)));
+    places(if is_found { Some(cursor) } else { server.cursor_in_file(position) }, definitions_at)
+}
+
+fn definitions_at(cursor: Cursor<'_>) -> Option<Vec<Hit<'_>>> {
+    let hit = cursor.index.foremost(&cursor.hits())?;
+    // From the definition of a mere name for something else, the way leads on.
+    let onward = [Link::Binds, Link::Renames].into_iter().flat_map(|link| hit.node().linked(link));
+    let onward = definitions_of(cursor.index, onward.filter(|_| hit.is(Roles::DEFINITION)));
+    Some(if onward.is_empty() { cursor.index.definitions_seen_from(hit.node()) } else { onward })
 }
 
 fn included_file(cursor: Cursor) -> Option<Location> {

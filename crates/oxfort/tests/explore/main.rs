@@ -68,6 +68,7 @@ fn names_follow_scopes_and_renames() {
             ("'refs:real64 path:kinds'", "kinds.f90:2 kinds.f90:5 kinds.f90:8"),
             ("defs:field::pi", "kinds.f90:8"),
             ("defs:geometry::steps", ""),
+            ("defs:hypot", ""),
             ("defs:largest", "comparison.f90:3"),
             ("refs:largest::circles", "comparison.f90:5 geometry.f90:40 geometry.f90:41"),
             ("'defs:GROW_*'", "geometry.f90:71 geometry.f90:77"),
