@@ -244,6 +244,38 @@ pub fn accessed_places<'a>(stmt: &'a Stmt, visit: &mut impl FnMut(&'a Place)) {
     });
 }
 
+/// Visits each place that `block` reads, writes or takes the address of, at any depth.
+pub fn named_places<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Place)) {
+    walk_block(block, &mut |stmt| {
+        stmt.parts(&mut |part| match part {
+            Part::Place(place) => visit(place),
+            Part::Expr(_) | Part::Block(_) | Part::Defines(_) => {}
+        });
+    });
+    for stmt in block {
+        stmt.walk_exprs(&mut |expr| {
+            if let Expr::Load(place) | Expr::Address(place) = expr {
+                visit(place)
+            }
+        });
+    }
+}
+
+/// Whether `test` holds for an expression in `block`, at any depth.
+pub fn any_expr(block: &[Stmt], mut test: impl FnMut(&Expr) -> bool) -> bool {
+    let mut found = false;
+    block.iter().for_each(|stmt| stmt.walk_exprs(&mut |expr| found = found || test(expr)));
+    found
+}
+
+/// Whether `block` has a step of a real sum or product whose order is left open.
+pub fn has_unordered_step(body: &Body, block: &[Stmt]) -> bool {
+    any_expr(block, |expr| {
+        matches!(expr, Expr::Binary(Binary::AddInAnyOrder | Binary::MultiplyInAnyOrder, _))
+            && !matches!(body.type_of(expr), Ty::Int(_))
+    })
+}
+
 /// The values that `stmt` defines, at any depth.
 pub fn values_defined_by(stmt: &Stmt) -> FxHashSet<ValueId> {
     let mut values = FxHashSet::default();
@@ -257,9 +289,7 @@ pub fn uses_one_of(expr: &Expr, values: &FxHashSet<ValueId>) -> bool {
 
 /// Whether `stmt` mentions `atom` in an expression, at any depth.
 pub fn mentions(stmt: &Stmt, atom: &Expr) -> bool {
-    let mut found = false;
-    stmt.walk_exprs(&mut |expr| found |= expr == atom);
-    found
+    any_expr(std::slice::from_ref(stmt), |expr| expr == atom)
 }
 
 /// The statements and operations in `block`: a measure of its code.

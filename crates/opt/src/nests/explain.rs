@@ -2,8 +2,10 @@
 
 use ir::*;
 
-use super::legality::{Obstacle, Own};
+use super::accumulators::Accumulator;
+use super::legality::{Analyser, Obstacle, Own};
 use super::scalars::Scalars;
+use super::work_arrays::allowing_work_arrays;
 use super::{LARGEST, calls_or_stops, replace_loops};
 use crate::RemarkKind;
 use crate::context::Context;
@@ -16,16 +18,7 @@ pub fn explain(cx: &mut Context) {
     replace_loops(cx, |cx, analyser, stmt| {
         let Stmt::Loop(counted) = stmt else { return None };
         (!counted.is_independent).then_some(())?;
-        let verdict = match () {
-            () if calls_or_stops(&counted.body) => Err(Obstacle::Call),
-            () if leaves(&counted.body) => Err(Obstacle::Exit),
-            () if size(&counted.body) > LARGEST => Err(Obstacle::Size),
-            () => {
-                let is_free = |it: &super::accumulators::Accumulator| it.is_exact(cx.options) || it.is_unordered();
-                let own = Own::new(&cx.body, counted, &Scalars::of_loop(&cx.body, counted), is_free);
-                analyser.parallelism(&cx.body, counted, &own)
-            }
-        };
+        let verdict = verdict(cx, analyser, counted);
         match verdict {
             _ if counted.promise == Promise::Simd => {
                 cx.remark(counted.span, RemarkKind::Independent, "`simd` lets the iterations of this loop run together")
@@ -38,4 +31,18 @@ pub fn explain(cx: &mut Context) {
         }
         None
     });
+}
+
+fn verdict(cx: &Context, analyser: &mut Analyser, counted: &Loop) -> Result<(), Obstacle> {
+    if calls_or_stops(&counted.body) {
+        return Err(Obstacle::Call);
+    } else if leaves(&counted.body) {
+        return Err(Obstacle::Exit);
+    } else if size(&counted.body) > LARGEST {
+        return Err(Obstacle::Size);
+    }
+    let is_free = |it: &Accumulator| it.is_exact(cx.options) || it.is_unordered();
+    let mut own = Own::new(&cx.body, counted, &Scalars::of_loop(&cx.body, counted), is_free);
+    let test = |analyser: &mut Analyser, own: &Own| analyser.parallelism(&cx.body, counted, own);
+    allowing_work_arrays(cx, analyser, counted, &mut own, test).map(drop)
 }

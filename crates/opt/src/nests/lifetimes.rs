@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::scalars::{Scalars, is_scalar, unify_names};
 use super::{LARGEST, calls_or_stops};
 use crate::context::{Context, store, zero};
-use crate::rules::{accessed_places, size};
+use crate::rules::{accessed_places, named_places, size};
 use crate::simplify::Address;
 
 /// One bit for each scalar that is followed.
@@ -61,15 +61,7 @@ fn candidates(body: &Body, counted: &Loop) -> Vec<Place> {
     // Another name for part of it would be a read that is not seen as one.
     let is_whole = |scalar: &Place| {
         let mut is_whole = true;
-        let mut check = |place: &Place| is_whole &= place == scalar || !may_share(scalar, place);
-        counted.body.iter().for_each(|stmt| {
-            accessed_places(stmt, &mut check);
-            stmt.walk_exprs(&mut |expr| {
-                if let Expr::Address(place) = expr {
-                    check(place)
-                }
-            });
-        });
+        named_places(&counted.body, &mut |place| is_whole &= place == scalar || !may_share(scalar, place));
         is_whole
     };
     let is_candidate =
@@ -144,14 +136,10 @@ impl Liveness<'_> {
     fn repeated(&mut self, body: &[Stmt], after: Live, is_final: bool) -> Live {
         let head = after | self.block(body, after, false);
         // What was noted at its labels did not yet count the next iteration.
-        walk_block(body, &mut |stmt| {
-            if let Stmt::Label(label) = stmt {
-                if is_final {
-                    self.labels.remove(label)
-                } else {
-                    self.labels.get_mut(label).map(|live| std::mem::replace(live, *live | head))
-                };
-            }
+        walk_block(body, &mut |stmt| match stmt {
+            Stmt::Label(label) if is_final => _ = self.labels.remove(label),
+            Stmt::Label(label) => _ = self.labels.entry(*label).and_modify(|live| *live |= head),
+            _ => {}
         });
         if is_final {
             self.block(body, head, true);

@@ -8,7 +8,7 @@ use super::legality::Own;
 use super::scalars::{Scalars, replace_places};
 use super::{LARGEST, part_of, strips};
 use crate::context::{Context, store, zero};
-use crate::rules::{has_loop, size};
+use crate::rules::{has_loop, has_unordered_step, size};
 
 const STRIP: i64 = 2048;
 /// A sum of constant length below this is never worth threads.
@@ -42,9 +42,7 @@ fn visit(cx: &mut Context, block: &mut Block) {
 }
 
 fn sums_of(cx: &Context, counted: &Loop) -> Vec<Place> {
-    let mut has_sum = false;
-    Part::Block(&counted.body)
-        .walk_exprs(&mut |expr| has_sum |= matches!(expr, Expr::Binary(Binary::AddInAnyOrder, _)));
+    let has_sum = has_unordered_step(&cx.body, &counted.body);
     if !has_sum || counted.promise == Promise::Simd || !super::is_plain(&counted.body) || size(&counted.body) > LARGEST
     {
         return Vec::new();

@@ -10,7 +10,7 @@ use crate::nests::legality::{Analyser, Obstacle, Own};
 use crate::nests::scalars::{Scalars, exists};
 use crate::nests::work_arrays::{WorkArray, allowing_work_arrays};
 use crate::nests::{distribute, is_pure, products, would_interchange};
-use crate::rules::{accessed_places, has_loop, leaves, size};
+use crate::rules::{has_loop, has_unordered_step, leaves, named_places, size, viewed_object};
 
 const LARGEST: usize = 20_000;
 /// A multiple of the iterations in any vector loop's step.
@@ -72,25 +72,16 @@ fn scalars(cx: &Context, counted: &Loop) -> Own {
 /// what the compiler made for a statement, or in what only a DO CONCURRENT names.
 fn scratch(cx: &Context, counted: &Loop, mut confined: Vec<SlotId>, own: &mut Own) -> Vec<SlotId> {
     let mut roots = Vec::new();
-    let mut note = |place: &Place| {
+    named_places(&counted.body, &mut |place| {
+        // A member of an equivalence group has a name, though the group has none.
+        let is_member =
+            place.object != cx.body.root(place.object) && viewed_object(&cx.body, place.object) == place.object;
+        let root =
+            if is_member && cx.name_of(place.object).is_some() { place.object } else { cx.body.root(place.object) };
         if let Expr::Slot(slot) = place.base {
-            roots.push((slot, cx.body.root(place.object), own.private.contains(place)));
+            roots.push((slot, root, own.private.contains(place)));
         }
-    };
-    for stmt in &counted.body {
-        stmt.walk(&mut |stmt| {
-            stmt.parts(&mut |part| {
-                if let Part::Place(place) = part {
-                    note(place)
-                }
-            })
-        });
-        stmt.walk_exprs(&mut |expr| {
-            if let Expr::Load(place) | Expr::Address(place) = expr {
-                note(place)
-            }
-        });
-    }
+    });
     let is_brief = |root: ObjectId| {
         let object = &cx.body.objects[root];
         object.origin == Origin::Local
@@ -118,44 +109,29 @@ fn has_static_locals(module: &Module, callee: &Expr, seen: &mut EntitySet<Functi
     let Expr::Function(function) = *callee else { return false };
     let Some(body) = module.functions[function].body.as_ref().filter(|_| seen.insert(function)) else { return false };
     let mut found = false;
-    Part::Block(&body.block).walk_exprs(&mut |expr| {
-        found |= matches!(expr, Expr::Global(global) if !module.globals[*global].is_constant) && {
-            let mut is_local = false;
-            let mut check =
-                |place: &Place| is_local |= place.base == *expr && body.root_origin(place.object) == Origin::Local;
-            body.block.iter().for_each(|stmt| accessed_places(stmt, &mut check));
-            body.block.iter().for_each(|stmt| {
-                stmt.walk_exprs(&mut |it| {
-                    if let Expr::Address(place) = it {
-                        check(place)
-                    }
-                })
-            });
-            is_local
-        };
+    named_places(&body.block, &mut |place| {
+        let is_static = matches!(place.base, Expr::Global(global) if !module.globals[global].is_constant);
+        found |= is_static && body.root_origin(place.object) == Origin::Local;
     });
-    found
-        || any_stmt(
-            &body.block,
-            &mut |it| matches!(it, Stmt::Call(call) if has_static_locals(module, &call.callee, seen)),
-        )
+    let mut calls_one = |stmt: &Stmt| matches!(stmt, Stmt::Call(call) if has_static_locals(module, &call.callee, seen));
+    found || any_stmt(&body.block, &mut calls_one)
 }
 
 /// A vector function and its scalar form may differ in the last bit, and so may a SUM and the same one unrolled. So
 /// each iteration has to take the way that it would have taken on one thread.
 fn grain(cx: &Context, threader: &mut Threader, counted: &Loop) -> i64 {
-    let mut is_sensitive = distribute::has_long_operation(&counted.body);
-    Part::Block(&counted.body).walk_exprs(&mut |expr| {
-        is_sensitive |= matches!(expr, Expr::Binary(Binary::AddInAnyOrder | Binary::MultiplyInAnyOrder, _));
-    });
+    let is_sensitive = distribute::has_long_operation(&counted.body) || has_unordered_step(&cx.body, &counted.body);
     let is_turned = would_interchange(cx, &mut threader.analyser, &Stmt::Loop(Box::new(counted.clone())));
-    match () {
-        () if is_turned && is_sensitive => VECTOR_GRAIN,
-        () if may_be_vectorised(cx, counted) => VECTOR_GRAIN,
-        () if products::is_product(cx, &mut threader.analyser, counted) => products::FEWEST_OUTER,
-        () if is_turned => 2 * GROUP_GRAIN,
-        () if is_sensitive => GROUP_GRAIN,
-        () => 1,
+    if is_turned && is_sensitive || may_be_vectorised(cx, counted) {
+        VECTOR_GRAIN
+    } else if products::is_product(cx, &mut threader.analyser, counted) {
+        products::FEWEST_OUTER
+    } else if is_turned {
+        2 * GROUP_GRAIN
+    } else if is_sensitive {
+        GROUP_GRAIN
+    } else {
+        1
     }
 }
 

@@ -15,7 +15,9 @@ use super::{calls_or_stops, is_plain, part_of, replace_loops, strips};
 use crate::RemarkKind;
 use crate::analysis::{Access, dependence};
 use crate::context::{Context, store};
-use crate::rules::{HEAVY, cost, has_loop, leaves, mentions, size, uses_one_of, values_defined_by};
+use crate::rules::{
+    HEAVY, any_expr, cost, has_loop, has_unordered_step, leaves, mentions, size, uses_one_of, values_defined_by,
+};
 
 const LARGEST: usize = 5000;
 const MOST_ROUNDS: u32 = 3;
@@ -56,32 +58,24 @@ pub fn run(cx: &mut Context) {
 }
 
 pub fn is_heavy(body: &Body, block: &Block) -> bool {
-    let mut is_real = false;
-    Part::Block(block)
-        .walk_exprs(&mut |it| is_real |= matches!(it, Expr::Load(place) if matches!(place.ty, Ty::Real(..=8))));
+    let is_real = any_expr(block, |it| matches!(it, Expr::Load(place) if matches!(place.ty, Ty::Real(..=8))));
     has_long_operation(block) || is_real && (2 * LEAST_WORK..HEAVY).contains(&cost(body, Part::Block(block)))
 }
 
 /// Whether `block` has a slow operation that has a vector form.
 pub fn has_long_operation(block: &Block) -> bool {
     use Math::*;
-    let mut found = false;
-    Part::Block(block).walk_exprs(&mut |expr| {
-        found |= matches!(expr, Expr::Math(function, _) if matches!(function, Sqrt | Exp | Log | Log10 | Pow | Hypot | Erf | Erfc
-            | Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh));
-    });
-    found
+    const LONG: [Math; 8] = [Sqrt, Exp, Log, Log10, Pow, Hypot, Erf, Erfc];
+    const ANGULAR: [Math; 13] = [Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh, Asinh, Acosh, Atanh];
+    any_expr(block, |expr| matches!(expr, Expr::Math(it, _) if LONG.contains(it) || ANGULAR.contains(it)))
 }
 
 impl Split {
     /// `None` if no part of the loop has to run in order, or the parts cannot be told apart.
     /// Nothing lasts from one iteration to the next in `scratch`.
     pub fn new(cx: &mut Context, analyser: &mut Analyser, counted: &Loop, scratch: &[ObjectId]) -> Option<Split> {
-        (!calls_or_stops(&counted.body)
-            && !leaves(&counted.body)
-            && size(&counted.body) <= LARGEST
-            && counted.count.is_atom())
-        .then_some(())?;
+        let is_closed = !calls_or_stops(&counted.body) && !leaves(&counted.body);
+        (is_closed && size(&counted.body) <= LARGEST && counted.count.is_atom()).then_some(())?;
         let mut own = Own::new(&cx.body, counted, &Scalars::of_block(&counted.body), |_| false);
         own.private.retain(|place| exists(&cx.body, place));
         own.objects.extend(scratch);
@@ -118,7 +112,8 @@ impl Split {
             _ => at < first || !stmt.any(&mut |it| it.is_terminator() || matches!(it, Stmt::Label(_))),
         };
         (!is_torn && whole.body.iter().enumerate().all(stays)).then_some(())?;
-        Split::from_parts(cx, &whole, &is_behind)
+        // A SUM would be grouped in another way.
+        Split::from_parts(cx, &whole, &is_behind).filter(|split| !has_unordered_step(&cx.body, &split.behind))
     }
 
     fn from_parts(cx: &Context, whole: &Loop, is_behind: &[bool]) -> Option<Split> {
