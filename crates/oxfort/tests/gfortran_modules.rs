@@ -47,6 +47,18 @@ fn other_versions_and_damaged_files_are_refused() {
     assert!(folder.fail(1, "oxfort -c p.f90").contains("is damaged"));
 }
 
+#[test]
+fn a_type_that_holds_itself_is_damage() {
+    let module = "module m\ntype a\ninteger i\nend type\ntype b\ntype(a) x\nend type\nend\n";
+    let folder = Folder::with(&[("m.f90", module), ("p.f90", "use m\ntype(b) p, q\np = q\nend\n")]);
+    folder.run("gfortran -c m.f90; zcat m.mod | tr '\\n' ' ' > text");
+    folder.run(
+        r#"b=$(grep -oP "\d+(?= +'B' +'m')" text); echo >> text
+        sed -E "s/('x' +\( *DERIVED +)[0-9]+/\1$b/; s/m.f90 /m.f90\n/" text | gzip > m.mod"#,
+    );
+    assert!(folder.fail(1, "timeout 20 oxfort -c p.f90").contains("`m.mod` is damaged"));
+}
+
 fn two_ranks(compile: &str, launch: &str) {
     let folder = Folder::project("libraries");
     for flags in ["", "-DF08"] {

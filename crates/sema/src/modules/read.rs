@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use hir::{BlockKind, DerivedType, Object, Procedure, Storage, StorageBlock, Type, TypeLinkage};
+use hir::{BlockKind, DerivedType, Object, Procedure, Storage, StorageBlock, Type, TypeId, TypeLinkage};
+use rustc_hash::FxHashSet;
 use source::{Diagnostic, Span};
 use syntax::ast::{Access, Ident, Name};
 
@@ -275,6 +276,10 @@ impl<'a> Checker<'a> {
             }
             (Handle::Procedure(id), Record::Procedure(procedure)) => self.program.procedures[id] = procedure,
             (Handle::Type(id), Record::Type(parts)) => {
+                if self.would_hold_itself(id, &parts.0) {
+                    let file = self.file_of(origin);
+                    return Err(self.unusable(&file.path, file.span, "is damaged"));
+                }
                 (self.program.types[id], self.type_info[id]) = *parts;
                 let linkage = &mut self.program.types[id].linkage;
                 *linkage = if *linkage == TypeLinkage::Exported { TypeLinkage::Imported } else { TypeLinkage::Shared };
@@ -285,6 +290,17 @@ impl<'a> Checker<'a> {
             _ => {}
         }
         Ok(handle)
+    }
+
+    /// A type that is still being read holds nothing yet, so a circle is found at the last of its types to be defined.
+    fn would_hold_itself(&self, id: TypeId, definition: &DerivedType) -> bool {
+        let (mut pending, mut seen) = (vec![definition], FxHashSet::default());
+        while let Some(holder) = pending.pop() {
+            let in_place = holder.components.iter().filter(|component| !component.object.is_indirect());
+            let held = in_place.filter_map(|component| component.object.ty.derived()).chain(holder.parent);
+            pending.extend(held.filter(|&ty| seen.insert(ty)).map(|ty| &self.program.types[ty]));
+        }
+        seen.contains(&id)
     }
 
     fn reserve(&mut self, origin: Origin, record: &Record) -> Checked<Handle> {
