@@ -103,4 +103,14 @@ program threads
     energy = energy + order(i)
   end do
   if (any(place(:2) /= n*n/2) .or. energy /= 0.5d0*n*n*(n*n + 1)) error stop 9
+
+  ! A jump makes these loops something other than a product.
+  a = 1; b = 1; c = 0
+  do i = 1, n
+    do j = 1, n
+      c(:,j) = c(:,j) + a(:,i)*b(i,j)
+      if (j >= i) exit
+    end do
+  end do
+  if (c(1,1) /= n .or. c(n,n) /= 1) error stop 10
 end program
