@@ -47,32 +47,40 @@ struct Fit {
     is_aligned: bool,
 }
 
+/// Which loops are joined. Each takes in those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Scope {
+    /// Independent loops with equal counts.
+    Elements,
+    /// Outer loops that are shifted against each other, if threads can still share the result.
+    IndependentColumns,
+    Columns,
+    /// Outer loops whether or not their own iterations are independent.
+    Nests,
+}
+
 struct Fuser {
-    /// Outer loops may be shifted against each other.
-    may_shift: bool,
-    /// Outer loops are joined whether or not their own iterations are independent.
-    takes_any_nest: bool,
+    scope: Scope,
     symbols: Symbols,
     has_fused: bool,
 }
 
 pub fn run(cx: &mut Context) {
-    fuse(cx, false, false);
+    fuse(cx, Scope::Elements);
 }
 
 pub fn run_on_columns(cx: &mut Context) {
-    // Columns that wait for one another cannot be shared among threads. `run_on_do_loops` joins those that are not.
-    fuse(cx, cx.module.team.is_none(), false);
+    fuse(cx, if cx.module.team.is_some() { Scope::IndependentColumns } else { Scope::Columns });
 }
 
 pub fn run_on_do_loops(cx: &mut Context) {
     let mut analyser = Analyser::new(cx);
     cx.with_block(|cx, block| analyser.mark_independent(cx, block));
-    fuse(cx, true, true);
+    fuse(cx, Scope::Nests);
 }
 
-fn fuse(cx: &mut Context, may_shift: bool, takes_any_nest: bool) {
-    let mut fuser = Fuser { may_shift, takes_any_nest, symbols: Symbols::new(cx.options.wraps), has_fused: false };
+fn fuse(cx: &mut Context, scope: Scope) {
+    let mut fuser = Fuser { scope, symbols: Symbols::new(cx.options.wraps), has_fused: false };
     cx.with_block(|cx, block| fuser.block(cx, block));
     if fuser.has_fused {
         crate::simplify::run(cx);
@@ -86,7 +94,7 @@ fn is_outer(stmt: &Stmt) -> bool {
 
 impl Fuser {
     fn is_candidate(&self, stmt: &Stmt) -> bool {
-        let is_nest = |counted: &Loop| self.takes_any_nest && is_outer(stmt) && is_plain(&counted.body);
+        let is_nest = |counted: &Loop| self.scope == Scope::Nests && is_outer(stmt) && is_plain(&counted.body);
         matches!(stmt, Stmt::Loop(counted) if counted.is_independent || is_nest(counted))
     }
 
@@ -142,7 +150,7 @@ impl Fuser {
     /// How two loops can be joined, if they can and it is worth it.
     fn fit(&self, body: &Body, first: &Item, second: &Item) -> Option<Fit> {
         let excess = (second.count.clone()? - first.count.clone()?).as_constant()?;
-        let may_shift = self.may_shift && [first, second].iter().all(|item| is_outer(&item.stmt));
+        let may_shift = self.scope > Scope::Elements && [first, second].iter().all(|item| is_outer(&item.stmt));
         (excess.abs() <= if may_shift { WIDEST_SHIFT } else { 0 } && is_profitable(body, first, second))
             .then_some(())?;
         let mut lags = Vec::new();
@@ -154,7 +162,12 @@ impl Fuser {
             }
         }
         let shift = lags.iter().copied().fold(0, i128::max);
-        (shift <= WIDEST_SHIFT).then(|| Fit { shift, excess, is_aligned: lags.iter().all(|&lag| lag == shift) })
+        let is_aligned = lags.iter().all(|&lag| lag == shift);
+        (shift <= WIDEST_SHIFT && (is_aligned || self.scope >= Scope::Columns)).then_some(Fit {
+            shift,
+            excess,
+            is_aligned,
+        })
     }
 
     fn join(&mut self, cx: &mut Context, mut first: Item, second: Item, fit: Fit) -> Item {

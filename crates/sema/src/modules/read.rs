@@ -139,7 +139,11 @@ impl<'a> Checker<'a> {
                 .get(index as usize)
                 .map(|&(dependency, record)| Origin { module: file.dependencies[dependency as usize], record }),
         };
-        let exists = |origin: &Origin| (origin.record as usize) < self.modules.all[origin.module].handles.len();
+        // A module with no file has nothing left to read.
+        let exists = |origin: &Origin| {
+            let module = &self.modules.all[origin.module];
+            module.handles.get(origin.record as usize).is_some_and(|handle| handle.is_some() || module.file.is_some())
+        };
         origin.filter(exists).ok_or_else(|| self.unusable(&file.path, file.span, "is damaged"))
     }
 
@@ -160,14 +164,25 @@ impl<'a> Checker<'a> {
         handle.or_else(|| self.modules.imported.get(&self.identity(origin)?).copied())
     }
 
-    fn stored_symbol(&mut self, origin: Origin, name: &Name) -> SymbolId {
-        let module = &self.modules.all[origin.module];
-        if let Some(Handle::Symbol(symbol)) = self.known_record(origin) {
-            return symbol;
+    /// The symbol that a reference in the file of `module` leads to.
+    fn stored_symbol(
+        &mut self,
+        module: ModuleId,
+        file: &ModuleFile,
+        reference: Reference,
+        name: &Name,
+    ) -> Checked<SymbolId> {
+        let origin = self.origin_of(module, file, reference)?;
+        match self.known_record(origin) {
+            Some(Handle::Symbol(symbol)) => Ok(symbol),
+            Some(_) => Err(self.unusable(&file.path, file.span, "is damaged")),
+            None => {
+                let scope = self.modules.all[origin.module].scope;
+                let symbol = self.new_symbol(name.clone(), Span::default(), scope, State::Stored(origin));
+                self.bind_record(origin, Handle::Symbol(symbol));
+                Ok(symbol)
+            }
         }
-        let symbol = self.new_symbol(name.clone(), Span::default(), module.scope, State::Stored(origin));
-        self.bind_record(origin, Handle::Symbol(symbol));
-        symbol
     }
 
     /// What a module's file says that a name means, if it lists it.
@@ -179,8 +194,8 @@ impl<'a> Checker<'a> {
             let access = if export.is_public { Access::Public } else { Access::Private };
             self.scopes[self.modules.all[module].scope].access.insert(name.clone(), access);
         }
-        let mut symbol_of = |&reference: &Reference| match self.origin_of(module, &file, reference) {
-            Ok(origin) => self.stored_symbol(origin, name),
+        let mut symbol_of = |&reference: &Reference| match self.stored_symbol(module, &file, reference, name) {
+            Ok(symbol) => symbol,
             Err(reported) => self.new_symbol(
                 name.clone(),
                 file.span,
@@ -323,8 +338,7 @@ impl<'a> Checker<'a> {
                 Handle::Block(self.program.blocks.push(StorageBlock { kind, size: *size }))
             }
             Record::Instance(template, kinds) => {
-                let template = self.origin_of(origin.module, &file, *template)?;
-                let symbol = self.stored_symbol(template, &Name::default());
+                let symbol = self.stored_symbol(origin.module, &file, *template, &Name::default())?;
                 let Entity::Template(template) = self.entity(symbol, file.span)? else {
                     return Err(self.unusable(&file.path, file.span, "is damaged"));
                 };
