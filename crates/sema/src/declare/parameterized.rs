@@ -48,6 +48,14 @@ impl<'a> Checker<'a> {
 
     /// In type parameter order: the inherited ones come first.
     fn parameters(&mut self, template: TemplateId) -> Checked<Vec<Parameter<'a>>> {
+        let mut line = vec![template];
+        while let Some(Entity::Template(parent)) = self.parent_of_template(line[line.len() - 1])? {
+            if line.contains(&parent) {
+                let name = &self.templates[template].definition.name;
+                bail!(self, name.span, "the type `{}` extends itself", name.name);
+            }
+            line.push(parent);
+        }
         let mut parameters = match self.parent_of_template(template)? {
             Some(Entity::Template(parent)) => self.parameters(parent)?,
             _ => Vec::new(),
@@ -65,6 +73,10 @@ impl<'a> Checker<'a> {
             parameters.extend(parameter);
         }
         Ok(parameters)
+    }
+
+    pub fn kind_count(&mut self, template: TemplateId) -> Checked<usize> {
+        Ok(self.parameters(template)?.iter().filter(|parameter| parameter.is_kind).count())
     }
 
     pub fn parameter_count(&mut self, template: TemplateId) -> Checked<usize> {
@@ -146,7 +158,7 @@ impl<'a> Checker<'a> {
     /// The type for these kind values, which may go on with those of an extension.
     pub fn instantiate(&mut self, template: TemplateId, kinds: &[i128]) -> Checked<TypeId> {
         let parameters = self.parameters(template)?;
-        let kinds = &kinds[..parameters.iter().filter(|parameter| parameter.is_kind).count()];
+        let kinds = &kinds[..self.kind_count(template)?];
         if let Some(&(_, ty)) = self.templates[template].instances.iter().find(|(values, _)| values == kinds) {
             return Ok(ty);
         }

@@ -339,10 +339,17 @@ impl<'a> Checker<'a> {
             }
             Record::Instance(template, kinds) => {
                 let symbol = self.stored_symbol(origin.module, &file, *template, &Name::default())?;
-                let Entity::Template(template) = self.entity(symbol, file.span)? else {
-                    return Err(self.unusable(&file.path, file.span, "is damaged"));
+                // A symbol of another kind could lead back to this record, which has no index yet.
+                let may_be_template = match self.symbols[symbol].state {
+                    State::Stored(origin) => matches!(self.decode(origin)?, Record::Symbol(StoredEntity::Template(_))),
+                    _ => true,
                 };
-                Handle::Type(self.instantiate(template, kinds)?)
+                match may_be_template.then(|| self.entity(symbol, file.span)).transpose()? {
+                    Some(Entity::Template(template)) if kinds.len() >= self.kind_count(template)? => {
+                        Handle::Type(self.instantiate(template, kinds)?)
+                    }
+                    _ => return Err(self.unusable(&file.path, file.span, "is damaged")),
+                }
             }
             Record::Symbol(_) => return Err(self.unusable(&file.path, file.span, "is damaged")),
         })
