@@ -59,6 +59,18 @@ fn a_type_that_holds_itself_is_damage() {
     assert!(folder.fail(1, "timeout 20 oxfort -c p.f90").contains("`m.mod` is damaged"));
 }
 
+#[test]
+fn a_bound_that_names_its_own_array_is_followed_once() {
+    let module = "module m\ncontains\nfunction f(n, k)\ninteger n, k(n), f(n)\nf = k\nend function\nend\n";
+    let folder = Folder::with(&[("m.f90", module), ("p.f90", "use m\nprint *, f(1, [2])\nend\n")]);
+    folder.run("gfortran -c m.f90; zcat m.mod | tr '\\n' ' ' > text");
+    folder.run(
+        r#"k=$(grep -oP "\d+(?= +'k' +'')" text); echo >> text
+        sed -E "s/(VARIABLE +\( *INTEGER[^)]*\) *\) +0 +)[0-9]+/\1$k/g; s/m.f90 /m.f90\n/" text | gzip > m.mod"#,
+    );
+    assert_eq!(folder.run("timeout 20 oxfort -c p.f90; ls p.o"), "p.o\n");
+}
+
 fn two_ranks(compile: &str, launch: &str) {
     let folder = Folder::project("libraries");
     for flags in ["", "-DF08"] {

@@ -7,7 +7,7 @@ use source::Span;
 
 use super::File;
 use super::entity::variable_id;
-use super::symbol::{Declaration, TypeSpec};
+use super::symbol::{Declaration, Number, TypeSpec};
 use super::text::{List, Obstacle, Read, UNKNOWN_FORM};
 
 const TOO_COMPLEX: Obstacle = "a bound or a length of it has an expression that oxfort does not import";
@@ -114,7 +114,7 @@ impl File {
                 if !list.list()?.is_empty() || symbol.declaration.attributes.flavor != "VARIABLE" {
                     return Err(TOO_COMPLEX);
                 }
-                self.check_variable(&symbol)?;
+                self.inquire(symbol.number, || self.check_variable(&symbol))?;
                 Ok(scalar(ExprKind::Variable(variable_id(symbol.number)), ty))
             }
             "OP" => self.operation(list, ty),
@@ -175,16 +175,21 @@ impl File {
         if !symbol.declaration.has("DUMMY") || !list.list()?.each(is_whole)?.iter().all(|&is_whole| is_whole) {
             return Err(TOO_COMPLEX);
         }
-        // A dummy's length may depend on its own shape, and the reverse.
-        if self.inquiries.borrow().contains(&symbol.number) {
-            return Err(TOO_COMPLEX);
-        }
-        self.inquiries.borrow_mut().push(symbol.number);
-        let object = self.object(&symbol.declaration);
-        self.inquiries.borrow_mut().pop();
-        match object? {
+        match self.inquire(symbol.number, || self.object(&symbol.declaration))? {
             Object { shape: ArraySpec::AssumedSize { .. } | ArraySpec::AssumedRank, .. } => Err(TOO_COMPLEX),
             object => Ok(declared(ExprKind::Variable(variable_id(symbol.number)), &object)),
         }
+    }
+
+    /// Reads the declaration of a variable that an expression names, unless the expression is part of that declaration:
+    /// a dummy's length may depend on its own shape, and in a damaged file anything may depend on itself.
+    fn inquire<T>(&self, variable: Number, read: impl FnOnce() -> Read<T>) -> Read<T> {
+        if self.inquiries.borrow().contains(&variable) {
+            return Err(TOO_COMPLEX);
+        }
+        self.inquiries.borrow_mut().push(variable);
+        let outcome = read();
+        self.inquiries.borrow_mut().pop();
+        outcome
     }
 }

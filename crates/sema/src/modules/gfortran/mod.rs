@@ -63,7 +63,7 @@ pub struct File {
     positions: Vec<Option<u32>>,
     builtins: FxHashMap<Number, Builtin>,
     blocks: Blocks,
-    /// The dummies whose declarations are being read for an inquiry.
+    /// The variables whose declarations are being read for an expression.
     inquiries: RefCell<Vec<Number>>,
 }
 
