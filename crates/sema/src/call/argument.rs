@@ -114,7 +114,15 @@ impl<'a> Checker<'a> {
             {
                 Ok(Argument::Expr(text))
             }
-            (Dummy::Variable(_), argument @ (Argument::Value(_) | Argument::Reference(_))) => Ok(argument),
+            (Dummy::Variable(variable), argument @ (Argument::Value(_) | Argument::Reference(_))) => {
+                let object = self.object(variable);
+                let has_explicit_bounds =
+                    matches!(object.shape, ArraySpec::Scalar | ArraySpec::Explicit(_) | ArraySpec::AssumedSize { .. });
+                if object.ty.is_polymorphic() || !has_explicit_bounds {
+                    bail!(self, span, "the dummy needs a type or bounds, which %VAL, %REF and Hollerith do not pass");
+                }
+                Ok(argument)
+            }
             (Dummy::Variable(variable), Argument::Expr(value)) => {
                 self.associate_expr(procedure, variable, value).map(Argument::Expr)
             }
