@@ -97,6 +97,11 @@ impl Context<'_> {
         matches!(call.callee, Expr::Function(it) if self.module.functions[it].effect.is_some() && names.contains(&self.module.functions[it].name.as_str()))
     }
 
+    /// The body of what a call calls, if this module has it.
+    pub fn callee(&self, call: &Call) -> Option<&Body> {
+        if let Expr::Function(it) = call.callee { self.module.functions[it].body.as_ref() } else { None }
+    }
+
     /// Whether a call only gets or frees storage, or ends the program: no variable's value can depend on when it runs.
     pub fn is_heap_or_stop(&self, call: &Call) -> bool {
         let stops =

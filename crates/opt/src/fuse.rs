@@ -203,10 +203,11 @@ impl Fuser {
         let Some((second, earlier)) = items.split_last().filter(|(last, _)| last.count.is_some()) else { return };
         let window = earlier.iter().enumerate().rev().take(WINDOW).take_while(|(_, item)| !item.is_barrier);
         // DO loops never change places: old libraries pass one array as several dummies, and use them loop by loop.
-        let reach = if self.scope == Scope::Nests { 1 } else { LOOPS_IN_WINDOW };
-        let is_loop = |stmt: &Stmt| matches!(stmt, Stmt::Loop(_));
-        let counts = |stmt: &Stmt| if reach == 1 { stmt.any(&mut |it| is_loop(it)) } else { is_loop(stmt) };
-        let mut loops = window.filter(|(_, item)| counts(&item.stmt)).take(reach);
+        let keeps_order = self.scope == Scope::Nests;
+        let is_loop =
+            |stmt: &Stmt| matches!(stmt, Stmt::Loop(_)) || keeps_order && has_loop(std::slice::from_ref(stmt));
+        let mut loops =
+            window.filter(|(_, item)| is_loop(&item.stmt)).take(if keeps_order { 1 } else { LOOPS_IN_WINDOW });
         let found = loops.find_map(|(position, first)| {
             let fit = self.fit(&cx.body, first, second)?;
             Some((position, fit, clear_between(&cx.body, first, &earlier[position + 1..], second)?))

@@ -226,6 +226,10 @@ pub fn leaves(block: &[Stmt]) -> bool {
     })
 }
 
+pub fn has_call(block: &[Stmt]) -> bool {
+    any_stmt(block, &mut |stmt| matches!(stmt, Stmt::Call(_)))
+}
+
 pub fn has_loop(block: &[Stmt]) -> bool {
     any_stmt(block, &mut |stmt| matches!(stmt, Stmt::Loop(_) | Stmt::Forever(_)))
 }

@@ -40,9 +40,10 @@ impl Accumulator {
         !rounds || matches!(self.place.ty, Ty::Int(_)) || options.regroups
     }
 
-    /// Whether the language leaves the order of the steps open.
-    pub fn is_unordered(&self) -> bool {
-        matches!(self.gathering, Gathering::Operator(Binary::AddInAnyOrder | Binary::MultiplyInAnyOrder))
+    /// Whether the steps may go in any order: the value is the same, or the language leaves the order open.
+    pub fn may_be_reordered(&self, options: &Options) -> bool {
+        self.is_exact(options)
+            || matches!(self.gathering, Gathering::Operator(Binary::AddInAnyOrder | Binary::MultiplyInAnyOrder))
     }
 
     /// What a part starts from, given the value of the whole so far. `None` for a product of reals.

@@ -7,7 +7,7 @@ use super::forms::{Forms, hold_if};
 use super::{as_nest, is_plain, replace_loops};
 use crate::RemarkKind;
 use crate::context::{Context, all};
-use crate::rules::{accessed_places, constant_slope, is_affine, is_speculable, size, substituted, uses_any};
+use crate::rules::{accessed_places, constant_slope, has_call, is_affine, is_speculable, size, substituted, uses_any};
 
 const LARGEST: usize = 1000;
 const MOST_ARRAYS: usize = 10;
@@ -86,8 +86,8 @@ fn doubtful_arrays(body: &Body, nest: &Stmt) -> Option<Vec<Array>> {
     let arrays: Vec<_> = arrays.into_iter().zip(is_doubtful).filter(|it| it.1).map(|it| it.0).collect();
     let count = places.iter().filter(|place| arrays.iter().any(|array| array.holds(place))).count();
     let is_unknown = places.iter().any(|place| body.root_origin(place.object) == Origin::Unknown);
-    let has_call = nest.any(&mut |stmt| matches!(stmt, Stmt::Call(_)));
-    (!has_call && !is_unknown && (2..=MOST_ARRAYS).contains(&arrays.len()) && count <= MOST_PLACES).then_some(arrays)
+    let is_opaque = is_unknown || has_call(std::slice::from_ref(nest));
+    (!is_opaque && (2..=MOST_ARRAYS).contains(&arrays.len()) && count <= MOST_PLACES).then_some(arrays)
 }
 
 impl Ranges<'_> {

@@ -41,7 +41,7 @@ fn verdict(cx: &Context, analyser: &mut Analyser, counted: &Loop) -> Result<(), 
     } else if size(&counted.body) > LARGEST {
         return Err(Obstacle::Size);
     }
-    let is_free = |it: &Accumulator| it.is_exact(cx.options) || it.is_unordered();
+    let is_free = |it: &Accumulator| it.may_be_reordered(cx.options);
     let mut own = Own::new(&cx.body, counted, &Scalars::of_loop(&cx.body, counted), is_free);
     let test = |analyser: &mut Analyser, own: &Own| analyser.parallelism(&cx.body, counted, own);
     allowing_work_arrays(cx, analyser, counted, &mut own, test).map(drop)

@@ -14,7 +14,7 @@ use super::shape::{Kernel, Piece, Reference, rebuild, visit};
 use super::{Nest, as_nest, replace_loops};
 use crate::RemarkKind;
 use crate::context::{Context, store};
-use crate::rules::{has_load, has_loop, uses_one_of, values_defined_by};
+use crate::rules::{has_call, has_load, has_loop, uses_one_of, values_defined_by};
 
 const STRIP: i64 = 256;
 /// A loop of constant count below this is too short to be innermost.
@@ -70,9 +70,7 @@ fn gain(cx: &Context, analyser: &mut Analyser, nest: &Nest) -> Option<Gain> {
     }
     walk_block(&nest.outer.body, &mut |stmt| analyser.pass(cx, stmt));
     let is_dense = |it: &Reference| !it.changes[0].0 || it.steps_by_one;
-    let suits = |it: &Kernel| {
-        it.references.iter().all(is_dense) && !any_stmt(&it.counted.body, &mut |it| matches!(it, Stmt::Call(_)))
-    };
+    let suits = |it: &Kernel| it.references.iter().all(is_dense) && !has_call(&it.counted.body);
     let is_real =
         any_stmt(&nest.outer.body, &mut |it| matches!(it, Stmt::Store(place, _) if matches!(place.ty, Ty::Real(..=8))));
     let mut loops = 0;

@@ -195,7 +195,7 @@ impl Analyser {
 
     /// Whether an innermost loop waits on a sum or a recurrence, which keeps it from being vectorised.
     pub fn waits(&mut self, cx: &Context, counted: &Loop) -> bool {
-        let is_free = |it: &Accumulator| it.is_exact(cx.options) || it.is_unordered();
+        let is_free = |it: &Accumulator| it.may_be_reordered(cx.options);
         let own = Own::new(&cx.body, counted, &Scalars::of_block(&counted.body), is_free);
         !counted.is_independent
             && counted.promise != Promise::Simd

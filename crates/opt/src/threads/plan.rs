@@ -137,9 +137,6 @@ fn grain(cx: &Context, threader: &mut Threader, counted: &Loop) -> i64 {
 
 /// Whether it is an innermost loop, or will be once LLVM has inlined its calls.
 fn may_be_vectorised(cx: &Context, counted: &Loop) -> bool {
-    let is_large = |call: &Call| {
-        let callee = if let Expr::Function(it) = call.callee { cx.module.functions[it].body.as_ref() } else { None };
-        callee.is_none_or(|callee| has_loop(&callee.block))
-    };
+    let is_large = |call: &Call| cx.callee(call).is_none_or(|callee| has_loop(&callee.block));
     !has_loop(&counted.body) && !any_stmt(&counted.body, &mut |stmt| matches!(stmt, Stmt::Call(call) if is_large(call)))
 }

@@ -116,7 +116,7 @@ impl Estimator<'_> {
     }
 
     fn call(&mut self, cx: &Context, call: &Call) -> i64 {
-        let callee = if let Expr::Function(it) = call.callee { cx.module.functions[it].body.as_ref() } else { None };
+        let callee = cx.callee(call);
         if callee.is_none_or(|callee| has_loop(&callee.block)) {
             self.vary();
         }

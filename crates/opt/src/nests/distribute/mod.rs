@@ -16,7 +16,8 @@ use crate::RemarkKind;
 use crate::analysis::{Access, dependence};
 use crate::context::{Context, store};
 use crate::rules::{
-    HEAVY, any_expr, cost, has_loop, has_unordered_step, leaves, mentions, size, uses_one_of, values_defined_by,
+    HEAVY, any_expr, cost, has_call, has_loop, has_unordered_step, leaves, mentions, size, uses_one_of,
+    values_defined_by,
 };
 
 const LARGEST: usize = 5000;
@@ -41,10 +42,8 @@ pub fn run(cx: &mut Context) {
         let is_long = counted.count.as_int().is_none_or(|count| count >= STRIP.into());
         let is_ordered = !counted.is_independent && counted.promise != Promise::Simd;
         (is_long && is_ordered && !has_loop(&counted.body) && is_heavy(&cx.body, &counted.body)).then_some(())?;
-        let split = Split::new(cx, analyser, counted, &[]).filter(|split| {
-            let has_call = any_stmt(&split.ahead, &mut |stmt| matches!(stmt, Stmt::Call(_)));
-            !has_call && is_heavy(&cx.body, &split.ahead) && split.is_worthwhile(cx)
-        })?;
+        let split = Split::new(cx, analyser, counted, &[])
+            .filter(|split| !has_call(&split.ahead) && is_heavy(&cx.body, &split.ahead) && split.is_worthwhile(cx))?;
         cx.remark(
             counted.span,
             RemarkKind::Distributed,

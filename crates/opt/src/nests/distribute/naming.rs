@@ -5,7 +5,7 @@ use ir::*;
 use crate::analysis::Touch;
 use crate::context::{Context, store, zero};
 use crate::nests::scalars::Scalars;
-use crate::rules::{accessed_places, uses_one_of, values_defined_by};
+use crate::rules::{accessed_places, has_call, uses_one_of, values_defined_by};
 
 struct Namer<'a> {
     /// What the part of the loop that keeps its order stores to.
@@ -50,12 +50,12 @@ impl Namer<'_> {
     }
 
     fn stmt(&mut self, cx: &mut Context, mut stmt: Stmt) {
-        let has_call = stmt.any(&mut |stmt| matches!(stmt, Stmt::Call(_)));
+        let calls = has_call(std::slice::from_ref(&stmt));
         let is_named = matches!(stmt, Stmt::Let(..)) && !self.touches_tied(&cx.body, &stmt);
         let (stored, mut lets) = (Scalars::of_block(std::slice::from_ref(&stmt)).stored, Vec::new());
         let mut hold = |cx: &mut Context, expr| cx.hold(expr, &mut lets);
         stmt.parts_mut(&mut |part| match part {
-            _ if has_call || is_named => {}
+            _ if calls || is_named => {}
             PartMut::Expr(expr) => self.free_parts(cx, expr, &mut hold),
             PartMut::Place(place) => place.operands_mut(&mut |operand| self.free_parts(cx, operand, &mut hold)),
             // A private scalar can be read whether or not the branch is taken.
@@ -73,9 +73,9 @@ impl Namer<'_> {
     /// them.
     fn separated(&mut self, cx: &mut Context, stmt: &Stmt) -> Option<Block> {
         let Stmt::If(condition, then, otherwise) = stmt else { return None };
-        let has_call = stmt.any(&mut |stmt| matches!(stmt, Stmt::Call(_)));
-        (!has_call && self.touches_tied(&cx.body, stmt) && !self.reads_tied(&cx.body, condition)).then_some(())?;
-        let (mut out, mut cells) = (Vec::new(), Vec::new());
+        let calls = has_call(std::slice::from_ref(stmt));
+        (!calls && self.touches_tied(&cx.body, stmt) && !self.reads_tied(&cx.body, condition)).then_some(())?;
+        let (mut out, mut cells, own) = (Vec::new(), Vec::new(), values_defined_by(stmt));
         let condition = cx.hold(condition.clone(), &mut out);
         let [mut first, mut second] = [[Vec::new(), Vec::new()], [Vec::new(), Vec::new()]];
         for (side, inner) in
@@ -89,7 +89,7 @@ impl Namer<'_> {
             self.is_tied(&cx.body, &place).then_some(())?;
             let mut is_storable = true;
             let mut keep = |cx: &mut Context, expr: Expr| match cx.body.type_of(&expr) {
-                _ if expr.is_atom() && !uses_one_of(&expr, &values_defined_by(stmt)) => expr,
+                _ if expr.is_atom() && !uses_one_of(&expr, &own) => expr,
                 Ty::Ptr | Ty::Record(_) => {
                     is_storable = false;
                     expr

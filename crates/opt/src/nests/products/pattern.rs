@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::context::{Context, store};
 use crate::nests::forms::{Forms, widened, without_floor};
 use crate::nests::is_plain;
-use crate::rules::{accessed_places, constant_slope, has_loop, is_affine, mentions, substituted, uses_any};
+use crate::rules::{accessed_places, constant_slope, has_call, has_loop, is_affine, mentions, substituted, uses_any};
 
 /// The most products in one step of a sum, and the most operations in an expression that is followed.
 const MOST_TERMS: usize = 4;
@@ -108,7 +108,7 @@ impl<'a> Pattern<'a> {
             let innermost = loops_in(&middle.body).filter(|(_, inner)| !has_loop(&inner.body));
             innermost.map(move |(second, inner)| ([first, second], [outer, middle, inner]))
         });
-        let mut is_open = is_plain(&outer.body) && !any_stmt(&outer.body, &mut |stmt| matches!(stmt, Stmt::Call(_)));
+        let mut is_open = is_plain(&outer.body) && !has_call(&outer.body);
         outer.body.iter().for_each(|stmt| accessed_places(stmt, &mut |it| is_open &= it.content != Content::Volatile));
         paths.filter(|_| is_open).filter_map(|(path, loops)| Pattern::new(cx, loops, path)).collect()
     }
