@@ -84,12 +84,7 @@ impl<'s> Placer<'s> {
                 None => references.occurrences.push(Occurrence { span, ..occurrence }),
             }
         }
-        references.occurrences.sort_by_key(|occurrence| (occurrence.span.start, occurrence.entity));
-        references.occurrences.dedup_by(|next, kept| {
-            let is_same = (next.span.start, next.entity) == (kept.span.start, kept.entity);
-            kept.roles |= if is_same { next.roles } else { Roles::empty() };
-            is_same
-        });
+        references.merge_occurrences();
         references.entities.values_mut().for_each(|entity| entity.extent = self.span(entity.extent));
         references.scopes.iter_mut().for_each(|scope| scope.extent = self.span(scope.extent));
         self.enclose_macros(references);

@@ -203,6 +203,18 @@ pub trait InterfaceSource {
     fn poll(&self);
 }
 
+impl References {
+    /// Puts the occurrences in order, and leaves one of an entity at each place, with all its roles.
+    pub fn merge_occurrences(&mut self) {
+        self.occurrences.sort_by_key(|occurrence| (occurrence.span.start, occurrence.entity));
+        self.occurrences.dedup_by(|next, kept| {
+            let is_same = (next.span.start, next.entity) == (kept.span.start, kept.entity);
+            kept.roles |= if is_same { next.roles } else { Roles::empty() };
+            is_same
+        });
+    }
+}
+
 impl Interface {
     pub fn export(&self, name: &str) -> Option<&Export> {
         self.exports.binary_search_by(|export| export.name.as_str().cmp(name)).ok().map(|index| &self.exports[index])

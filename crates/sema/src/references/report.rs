@@ -49,7 +49,8 @@ impl<'a> Checker<'a> {
             let scopes = report.own_scopes();
             scopes.iter().for_each(|&scope| report.definitions(scope));
             recorder.notes.iter().for_each(|note| report.note(note));
-            report.merge_occurrences(&recorder.effects);
+            report.out.merge_occurrences();
+            report.settle_roles(&recorder.effects);
             report.list_scopes(&scopes, recorder.extents);
             report.out.modules = scopes.iter().filter_map(|&scope| report.interface(scope)).collect();
             report.out
@@ -143,15 +144,9 @@ impl<'c, 'a> Report<'c, 'a> {
         entity
     }
 
-    /// Leaves one occurrence of an entity at each place, with all its roles.
-    fn merge_occurrences(&mut self, effects: &FxHashMap<u32, Effect>) {
+    /// Adds what statements do with each name, and drops the roles that another implies.
+    fn settle_roles(&mut self, effects: &FxHashMap<u32, Effect>) {
         let mut occurrences = std::mem::take(&mut self.out.occurrences);
-        occurrences.sort_by_key(|occurrence| (occurrence.span.start, occurrence.entity));
-        occurrences.dedup_by(|next, kept| {
-            let is_same = (next.span.start, next.entity) == (kept.span.start, kept.entity);
-            kept.roles |= if is_same { next.roles } else { Roles::empty() };
-            is_same
-        });
         for occurrence in &mut occurrences {
             if occurrence.roles.contains(Roles::DECLARATION) {
                 occurrence.roles -= Roles::USE;
