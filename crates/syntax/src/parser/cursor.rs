@@ -44,6 +44,11 @@ impl<'a> Parser<'a> {
         self.statements.list.get(self.index).is_some_and(|statement| statement.is_directive)
     }
 
+    /// A directive that is not OpenMP's.
+    pub(super) fn at_compiler_directive(&self) -> bool {
+        self.at_directive() && !self.at_openmp()
+    }
+
     pub(super) fn at_end(&self) -> bool {
         self.position >= self.end
     }

@@ -68,9 +68,7 @@ impl Parser<'_> {
     ) {
         while self.pending_closer().is_none() {
             match &mut definition {
-                Some(definition) if !self.at_directive() || self.at_openmp() => {
-                    _ = self.finish(|parser| rule(parser, definition))
-                }
+                Some(definition) if !self.at_compiler_directive() => _ = self.finish(|parser| rule(parser, definition)),
                 _ => self.next_statement(),
             }
         }
@@ -268,7 +266,7 @@ impl Parser<'_> {
             module_procedures: Vec::new(),
         };
         loop {
-            if self.at_directive() && !self.at_openmp() {
+            if self.at_compiler_directive() {
                 self.next_statement();
             } else if let Some(since) =
                 self.keyword_of(&[("module procedure", Standard::F90), ("procedure", Standard::F2003)])

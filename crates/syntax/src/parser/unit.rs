@@ -21,7 +21,7 @@ impl Parser<'_> {
         let mut units: Vec<Unit> = Vec::new();
         let mut main: Option<Span> = None;
         while !self.at_end_of_file() {
-            if self.at_directive() && !self.at_openmp() {
+            if self.at_compiler_directive() {
                 self.finish(Self::directive);
                 continue;
             }
@@ -221,7 +221,7 @@ impl Parser<'_> {
         let mut units = Vec::new();
         let mut is_lost = false;
         loop {
-            if self.at_directive() && !self.at_openmp() {
+            if self.at_compiler_directive() {
                 self.next_statement();
             } else if let Some(unit) = self.subprogram() {
                 units.push(unit);
