@@ -56,14 +56,16 @@ pub fn initialize(backend: Backend) {
         // SAFETY: each runs once, and under the lock.
         constructors(backend).chain(initializers(backend)).for_each(|initializer| unsafe { initializer() });
         if ready.len() == 1 {
-            apply_settings();
+            // SAFETY: no other thread is in LLVM yet.
+            unsafe { apply_settings(super::passes::SETTINGS) };
         }
     }
 }
 
 /// LLVM takes them only as a command line. One for a code generator that is not registered is passed over.
-fn apply_settings() {
-    let words: Vec<_> = [c"oxfort"].iter().chain(super::passes::SETTINGS).map(|word| word.as_ptr()).collect();
-    // SAFETY: each word ends with a zero byte, and no other thread is in LLVM yet.
+/// No other thread may be running a pass.
+pub unsafe fn apply_settings(settings: &[&std::ffi::CStr]) {
+    let words: Vec<_> = [c"oxfort"].iter().chain(settings).map(|word| word.as_ptr()).collect();
+    // SAFETY: each word ends with a zero byte.
     unsafe { llvm_sys::support::LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr()) };
 }

@@ -33,10 +33,7 @@ pub fn vectorized_loops(
     // runs a pass until the setting has been made.
     unsafe {
         let machine = target_machine(options, processor)?;
-        ASKED.call_once(|| {
-            let words = [c"oxfort".as_ptr(), c"-pass-remarks=loop-vectorize".as_ptr()];
-            llvm_sys::support::LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), c"".as_ptr());
-        });
+        ASKED.call_once(|| super::backend::apply_settings(&[c"-pass-remarks=loop-vectorize"]));
         let module = parse(&text)?;
         let context = LLVMGetModuleContext(module);
         LLVMSetModuleDataLayout(module, LLVMCreateTargetDataLayout(machine));
