@@ -2,7 +2,7 @@
 
 use hir::{ArrayFunction, Expr, Type, Value};
 
-use crate::constant::{self, Arguments, Constant, string, zero};
+use crate::constant::{self, Arguments, BLANK, Constant, string, zero};
 use crate::reduction::Lines;
 use crate::{Fold, Folder, Stop, fail};
 
@@ -19,7 +19,7 @@ impl Folder<'_> {
             ArrayFunction::Eoshift => {
                 let filler = match first.ty {
                     Type::Character(kind) => {
-                        string(std::iter::repeat_n(b' '.into(), first.length.unwrap_or(0) as usize), kind)
+                        string(std::iter::repeat_n(BLANK, first.length.unwrap_or(0) as usize), kind)
                     }
                     ty => zero(ty),
                 };

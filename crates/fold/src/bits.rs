@@ -3,11 +3,8 @@
 use hir::{Bits, Type, Value};
 
 use crate::constant::{Scalars, logical};
-use crate::{Fold, fail, model};
-
-fn low_bits(count: u32) -> u128 {
-    !u128::MAX.unbounded_shl(count)
-}
+use crate::model::{self, low_bits};
+use crate::{Fold, fail};
 
 pub(crate) fn fold(function: Bits, arguments: Scalars, ty: Type) -> Fold<Value> {
     use Bits::*;

@@ -10,7 +10,7 @@ use crate::{Fold, Folder, Stop, fail, model};
 /// The value whose representation is the low bits of a BOZ constant.
 pub fn boz_as(bits: u128, ty: Type) -> Value {
     let kind = ty.kind().unwrap_or(16);
-    let unsigned = bits & !u128::MAX.unbounded_shl(model::bit_size(kind));
+    let unsigned = bits & model::low_bits(model::bit_size(kind));
     match ty {
         Type::Real(_) => Value::Real(unsigned),
         Type::Complex(_) => Value::Complex(unsigned, 0),

@@ -6,6 +6,8 @@ use hir::{Expr, ExprKind, Kind, Type, Value};
 
 use crate::{Fold, Real, Stop, fail};
 
+pub(crate) const BLANK: u32 = b' ' as u32;
+
 /// One element. Asking for a value of another type than its own is a fault of the compiler.
 #[derive(Clone, Copy)]
 pub(crate) struct Scalar<'a> {

@@ -25,7 +25,7 @@ impl Folder<'_> {
     pub(crate) fn inquiry(&self, expr: &Expr, inquiry: Inquiry, arguments: Arguments) -> Fold<Expr> {
         let subject = known(arguments.expr(0))?;
         let object = self.program.whole_object(subject);
-        let is_assumed_rank = object.is_some_and(|object| object.shape == ArraySpec::AssumedRank);
+
         let integer = |value: i128| self.integer((value, false), known(expr.ty.kind())?);
         let scalar = |value: i128| Ok(constant::scalar(expr, integer(value)?));
         let extent = |dimension: usize| known(subject.shape[dimension]).map(i128::from);
@@ -42,7 +42,7 @@ impl Folder<'_> {
         match inquiry {
             Inquiry::Len => scalar(known(subject.length)?.into()),
             Inquiry::StorageSize => scalar(self.element_size(subject)? * 8),
-            _ if is_assumed_rank => Err(Stop::NotConstant),
+            _ if self.program.is_assumed_rank(subject) => Err(Stop::NotConstant),
             Inquiry::Rank => scalar(subject.rank() as i128),
             Inquiry::SizeOf => scalar(self.element_size(subject)?.saturating_mul(size()?)),
             Inquiry::Size if arguments.expr(1).is_none() => scalar(size()?),
@@ -74,12 +74,7 @@ impl Folder<'_> {
     }
 
     fn element_size(&self, subject: &Expr) -> Fold<i128> {
-        let length = match subject.ty {
-            Type::Character(_) => known(subject.length)?,
-            Type::Derived(id) if self.program.types[id].length_parameters.is_empty() => 0,
-            ty => known(ty.kind().map(|_| 0))?,
-        };
-        Ok(layout::element_size(self.program, subject.ty, length).into())
+        known(layout::known_element_size(self.program, subject)).map(i128::from)
     }
 }
 

@@ -24,6 +24,11 @@ pub fn huge_integer(kind: Kind) -> i128 {
     i128::MAX >> (128 - bit_size(kind))
 }
 
+/// A word with only its lowest `count` bits set.
+pub fn low_bits(count: u32) -> u128 {
+    !u128::MAX.unbounded_shl(count)
+}
+
 /// The decimal exponent range of an integer kind.
 pub fn integer_range(kind: Kind) -> i32 {
     huge_integer(kind).ilog10() as i32

@@ -5,12 +5,10 @@ use std::cmp::Ordering;
 use hir::{Kind, Operator, Relation, Type, Value};
 use rustc_apfloat::Round;
 
-use crate::constant::{Scalar, complex, logical, string};
+use crate::constant::{BLANK, Scalar, complex, logical, string};
 use crate::math::{precise, precise_complex};
 use crate::precise::Complex;
 use crate::{Fold, Folder, Real, Stop, fail, model};
-
-const BLANK: u32 = b' ' as u32;
 
 /// The order of two scalars of type `ty`. Complex numbers are equal or unordered, and a shorter string is padded.
 pub fn compare(left: &Value, right: &Value, ty: Type) -> Option<Ordering> {

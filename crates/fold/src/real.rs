@@ -4,13 +4,12 @@ use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use hir::{Kind, Value};
-use rustc_apfloat::ieee::Quad;
+use rustc_apfloat::ieee::{Double, Quad};
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use crate::model;
 
-/// Evaluates `$body` with `$F` as the format of a kind, from `rustc_apfloat`.
-#[macro_export]
+/// Evaluates `$body` with `$F` as the format of a kind.
 macro_rules! in_format {
     ($kind:expr, $F:ident => $body:expr) => {
         match $kind {
@@ -56,7 +55,7 @@ impl Real {
         compute!(kind, F => F::from_u128(value).value)
     }
 
-    pub(crate) fn parse(text: &str, kind: Kind) -> Option<Real> {
+    pub fn parse(text: &str, kind: Kind) -> Option<Real> {
         // The standard library rounds correctly too, and is many times faster.
         Some(match kind {
             4 => Real { kind, bits: text.parse::<f32>().ok()?.to_bits().into() },
@@ -68,6 +67,11 @@ impl Real {
     /// Reads `0x1.8p3`, `inf` or `nan`.
     pub fn from_hexadecimal(text: &str, kind: Kind) -> Option<Real> {
         Some(compute!(kind, F => text.parse::<F>().ok()?))
+    }
+
+    pub fn from_f64(value: f64, kind: Kind) -> Real {
+        let value = Double::from_bits(value.to_bits().into());
+        compute!(kind, F => FloatConvert::<F>::convert(value, &mut false).value)
     }
 
     pub fn huge(kind: Kind) -> Real {
@@ -82,12 +86,16 @@ impl Real {
         Real::from_integer(1, kind).scale((1 - model::real(kind).digits).into())
     }
 
-    pub(crate) fn infinity(kind: Kind) -> Real {
+    pub fn infinity(kind: Kind) -> Real {
         compute!(kind, F => F::INFINITY)
     }
 
-    pub(crate) fn nan(kind: Kind) -> Real {
+    pub fn nan(kind: Kind) -> Real {
         compute!(kind, F => F::NAN)
+    }
+
+    pub fn signaling_nan(kind: Kind) -> Real {
+        compute!(kind, F => F::snan(None))
     }
 
     /// Every kind fits in the widest.
@@ -147,7 +155,7 @@ impl Real {
     }
 
     /// Multiplies by a power of two.
-    pub(crate) fn scale(self, power: i128) -> Real {
+    pub fn scale(self, power: i128) -> Real {
         compute!(self.kind, F => F::from_bits(self.bits).scalbn(power.clamp(-(1 << 20), 1 << 20) as i32))
     }
 

@@ -2,10 +2,8 @@
 
 use hir::{Expr, Text, Type, Value};
 
-use crate::constant::{self, Scalar, Scalars, string};
+use crate::constant::{self, BLANK, Scalar, Scalars, string};
 use crate::{Fold, Folder, fail};
-
-const BLANK: u32 = b' ' as u32;
 
 /// Pads or cuts a character constant, or each element of one. Anything else comes back as it is.
 pub fn with_length(expr: Expr, length: i64) -> Expr {

@@ -7,7 +7,7 @@ use crate::constant::Scalar;
 use crate::{Fold, Real, fail, model};
 
 pub(crate) fn magnitude(x: Scalar) -> u128 {
-    x.integer().cast_unsigned() & u128::MAX >> (128 - model::bit_size(x.kind()))
+    x.integer().cast_unsigned() & model::low_bits(model::bit_size(x.kind()))
 }
 
 fn wrapped(bits: u128, kind: Kind) -> Value {

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use source::Span;
 
-use crate::{Intrinsic, LabelId, Length, Object, ProcedureId, Program, Type, TypeId, Value, VariableId};
+use crate::{
+    ArraySpec, Dummy, Intrinsic, LabelId, Length, Object, ProcedureId, Program, Type, TypeId, Value, VariableId,
+};
 
 /// One entry for each dimension: the extent, where it is known at compile time.
 pub type Shape = SmallVec<[Option<i64>; 2]>;
@@ -211,6 +213,11 @@ impl Expr {
         if let ExprKind::Constant(Value::Integer(value)) = self.kind { Some(value) } else { None }
     }
 
+    /// Whether it names a length parameter of the type in whose definition it stands.
+    pub fn depends_on_parameters(&self) -> bool {
+        self.any(|part| matches!(part.kind, ExprKind::OwnParameter(_)))
+    }
+
     /// The variable that a designator starts from.
     pub fn base_variable(&self) -> Option<VariableId> {
         match &self.kind {
@@ -233,6 +240,35 @@ impl Program {
             ExprKind::Part(base, Step::Coindex(_)) => self.whole_object(base),
             ExprKind::Call(call) => Some(&self.variables[self.procedures[call.interface].result?].object),
             _ => None,
+        }
+    }
+
+    /// The declaration of the dummy that an argument is associated with, if the interface is explicit.
+    pub fn dummy_of(&self, call: &Call, position: usize) -> Option<&Object> {
+        match self.procedures[call.interface].dummies.as_ref()?.get(position)? {
+            Dummy::Variable(dummy) => Some(&self.variables[*dummy].object),
+            Dummy::AlternateReturn => None,
+        }
+    }
+
+    /// The characteristics of a procedure, a dummy procedure or a procedure pointer, if it has any.
+    pub fn interface_of(&self, procedure: &Expr) -> Option<ProcedureId> {
+        match procedure.kind {
+            ExprKind::Procedure(id) => Some(id),
+            _ => self.whole_object(procedure)?.interface,
+        }
+    }
+
+    pub fn is_assumed_rank(&self, expr: &Expr) -> bool {
+        self.whole_object(expr).is_some_and(|object| object.shape == ArraySpec::AssumedRank)
+    }
+
+    /// Whether the declared types and kinds agree. Separate definitions of a SEQUENCE or BIND(C) type may be one type
+    /// (F2018 7.5.2.4), and then share a link name.
+    pub fn is_same_type(&self, left: Type, right: Type) -> bool {
+        match (left.derived(), right.derived()) {
+            (Some(left), Some(right)) => left == right || self.types[left].link_name == self.types[right].link_name,
+            _ => left == right,
         }
     }
 

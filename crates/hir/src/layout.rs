@@ -50,7 +50,7 @@ pub fn has_deferred_length(object: &Object) -> bool {
 /// Whether this is a component whose size depends on a length parameter.
 pub fn is_automatic_component(object: &Object) -> bool {
     let mut found = false;
-    let mut look = |expr: &Expr| found |= expr.any(|part| matches!(part.kind, ExprKind::OwnParameter(_)));
+    let mut look = |expr: &Expr| found |= expr.depends_on_parameters();
     if let ArraySpec::Explicit(bounds) = &object.shape {
         bounds.iter().flat_map(|bounds| [&bounds.lower, &bounds.upper]).for_each(&mut look);
     }
@@ -69,6 +69,11 @@ pub fn descriptor_cobounds(ty: Type, rank: usize) -> u64 {
 pub fn descriptor_size(object: &Object) -> u64 {
     let rank = if object.shape == ArraySpec::AssumedRank { descriptor::MAX_RANK } else { object.rank() };
     descriptor_cobounds(object.ty, rank) + object.coshape.rank() as u64 * descriptor::DIMENSION_SIZE
+}
+
+/// Bytes in the address or descriptor that stands for a pointer, an allocatable or an automatic component.
+pub fn holder_size(object: &Object) -> u64 {
+    if holding(object) == Holding::Descriptor { descriptor_size(object) } else { POINTER }
 }
 
 /// The type code of a descriptor, going by the declared type.
@@ -104,6 +109,16 @@ pub fn element_size(program: &Program, ty: Type, length: i64) -> u64 {
     }
 }
 
+/// Bytes in one element of a value, unless that depends on its dynamic type or on a length that is not constant.
+pub fn known_element_size(program: &Program, value: &Expr) -> Option<u64> {
+    let length = match value.ty {
+        Type::Character(_) => value.length?,
+        Type::Derived(id) if program.types[id].length_parameters.is_empty() => 0,
+        ty => ty.kind().map(|_| 0)?,
+    };
+    Some(element_size(program, value.ty, length))
+}
+
 pub fn alignment(program: &Program, ty: Type) -> u64 {
     match ty {
         Type::Real(10) | Type::Complex(10) | Type::Unlimited | Type::Assumed => 16,
@@ -117,8 +132,7 @@ pub fn alignment(program: &Program, ty: Type) -> u64 {
 /// Bytes that the object's storage takes, if that is constant. It saturates.
 pub fn object_size(program: &Program, object: &Object) -> Option<u64> {
     match holding(object) {
-        Holding::Address => Some(POINTER),
-        Holding::Descriptor => Some(descriptor_size(object)),
+        Holding::Address | Holding::Descriptor => Some(holder_size(object)),
         Holding::Data => {
             let length = if object.ty.is_character() { object.constant_length()? } else { 0 };
             let element = element_size(program, object.ty, length);

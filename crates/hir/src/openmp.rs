@@ -262,33 +262,6 @@ impl Stmt {
     pub fn as_openmp(&self) -> Option<&Construct> {
         if let StmtKind::OpenMp(construct) = &self.kind { Some(construct) } else { None }
     }
-
-    /// Calls `visit` on each variable that the statement names other than in an expression: the index of a loop or of
-    /// an implied DO, or a member of a namelist group.
-    pub fn for_each_bare_variable(&self, visit: &mut dyn FnMut(VariableId)) {
-        fn indices(items: &[IoItem], visit: &mut dyn FnMut(VariableId)) {
-            for item in items {
-                if let IoItem::Loop(control, items) = item {
-                    visit(control.variable);
-                    indices(items, visit);
-                }
-            }
-        }
-        match &self.kind {
-            StmtKind::Do(kind, _) => {
-                if let Loop::Counted(control) = &**kind {
-                    visit(control.variable);
-                }
-            }
-            StmtKind::Io(io) => {
-                indices(&io.items, visit);
-                if let Format::Namelist(_, members) = &io.format {
-                    members.iter().for_each(|&(_, member)| visit(member));
-                }
-            }
-            _ => {}
-        }
-    }
 }
 
 /// Calls `visit` on each use in `block` of a variable as it is outside any construct that the block holds.
@@ -356,14 +329,4 @@ pub fn for_each_defined_variable(program: &Program, block: &Block, visit: &mut d
             _ => stmt.for_each_expr(&mut |expr| expr.base_variable().into_iter().for_each(&mut *visit)),
         }
     });
-}
-
-impl Program {
-    /// The declaration of the dummy that an argument is associated with, if the interface is explicit.
-    pub fn dummy_of(&self, call: &Call, position: usize) -> Option<&Object> {
-        match self.procedures[call.interface].dummies.as_ref()?.get(position)? {
-            Dummy::Variable(dummy) => Some(&self.variables[*dummy].object),
-            Dummy::AlternateReturn => None,
-        }
-    }
 }

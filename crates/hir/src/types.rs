@@ -56,6 +56,24 @@ impl Type {
         if let Type::Derived(id) | Type::Class(id) = self { Some(id) } else { None }
     }
 
+    /// The type as the user would write it. `name` spells a derived type.
+    pub fn describe(self, name: impl FnOnce(TypeId) -> String) -> String {
+        match self {
+            Type::Integer(kind) => format!("INTEGER({kind})"),
+            Type::Unsigned(kind) => format!("UNSIGNED({kind})"),
+            Type::Real(kind) => format!("REAL({kind})"),
+            Type::Complex(kind) => format!("COMPLEX({kind})"),
+            Type::Logical(kind) => format!("LOGICAL({kind})"),
+            Type::Character(1) => "CHARACTER".to_owned(),
+            Type::Character(kind) => format!("CHARACTER(KIND={kind})"),
+            Type::Derived(id) => format!("TYPE({})", name(id)),
+            Type::Class(id) => format!("CLASS({})", name(id)),
+            Type::Unlimited => "CLASS(*)".to_owned(),
+            Type::Assumed => "TYPE(*)".to_owned(),
+            Type::Procedure => "a procedure".to_owned(),
+        }
+    }
+
     /// `TYPE(t)` for `CLASS(t)`; any other type as it is.
     pub fn declared(self) -> Type {
         self.derived().map_or(self, Type::Derived)

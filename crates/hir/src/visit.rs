@@ -217,6 +217,33 @@ impl Stmt {
         }
     }
 
+    /// Calls `visit` on each variable that the statement names other than in an expression: the index of a loop or of
+    /// an implied DO, or a member of a namelist group.
+    pub fn for_each_bare_variable(&self, visit: &mut dyn FnMut(VariableId)) {
+        fn indices(items: &[IoItem], visit: &mut dyn FnMut(VariableId)) {
+            for item in items {
+                if let IoItem::Loop(control, items) = item {
+                    visit(control.variable);
+                    indices(items, visit);
+                }
+            }
+        }
+        match &self.kind {
+            StmtKind::Do(kind, _) => {
+                if let Loop::Counted(control) = &**kind {
+                    visit(control.variable);
+                }
+            }
+            StmtKind::Io(io) => {
+                indices(&io.items, visit);
+                if let Format::Namelist(_, members) = &io.format {
+                    members.iter().for_each(|&(_, member)| visit(member));
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// Calls `visit` on each block directly inside the statement.
     pub fn for_each_block<'a>(&'a self, visit: &mut dyn FnMut(&'a Block)) {
         match &self.kind {

@@ -237,7 +237,7 @@ fn places(row: &Row, actuals: &[Actual], span: Span) -> Checked<Vec<Option<usize
     let mut next = Some(0);
     for (index, Actual { keyword, value }) in actuals.iter().enumerate() {
         let fail =
-            |message: String| Diagnostic::error(value.span, message).help(format!("the form is {}", signature(row)));
+            |message: String| Diagnostic::error(value.span, message).help(format!("the form is {}", row.signature()));
         let place = match (keyword, next) {
             (Some(keyword), _) => {
                 next = None;
@@ -274,19 +274,9 @@ fn places(row: &Row, actuals: &[Actual], span: Span) -> Checked<Vec<Option<usize
     }
     match row.dummies.iter().zip(&places).find(|(dummy, place)| !dummy.is_optional && place.is_none()) {
         Some((dummy, _)) => Err(Diagnostic::error(span, format!("`{name}` needs the argument `{}`", dummy.name))
-            .help(format!("the form is {}", signature(row)))),
+            .help(format!("the form is {}", row.signature()))),
         None => Ok(places),
     }
-}
-
-/// `sum(array, [dim], [mask])`
-fn signature(row: &Row) -> String {
-    let spell = |dummy: &Dummy| match dummy {
-        Dummy { repeats: true, .. } => "...".to_owned(),
-        Dummy { is_optional: true, name, .. } => format!("[{name}]"),
-        Dummy { name, .. } => (*name).to_owned(),
-    };
-    format!("{}({})", row.name, row.dummies.iter().map(spell).collect::<Vec<_>>().join(", "))
 }
 
 pub(crate) fn with_kind(ty: Type, kind: Kind) -> Type {

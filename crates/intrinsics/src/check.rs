@@ -62,25 +62,7 @@ fn describe(program: &Program, value: &Expr) -> String {
 }
 
 fn describe_type(program: &Program, ty: Type) -> String {
-    match ty {
-        Type::Integer(kind) => format!("INTEGER({kind})"),
-        Type::Unsigned(kind) => format!("UNSIGNED({kind})"),
-        Type::Real(kind) => format!("REAL({kind})"),
-        Type::Complex(kind) => format!("COMPLEX({kind})"),
-        Type::Logical(kind) => format!("LOGICAL({kind})"),
-        Type::Character(kind) => format!("CHARACTER(KIND={kind})"),
-        Type::Derived(id) => format!("TYPE({})", program.types[id].name),
-        Type::Class(id) => format!("CLASS({})", program.types[id].name),
-        Type::Unlimited => "CLASS(*)".to_owned(),
-        Type::Assumed => "TYPE(*)".to_owned(),
-        Type::Procedure => "a procedure".to_owned(),
-    }
-}
-
-/// Types declared apart are the same if they are known by one name in the whole program.
-fn is_same_type(program: &Program, left: Type, right: Type) -> bool {
-    let link_name = |ty: Type| ty.derived().map(|id| &program.types[id].link_name);
-    left == right || (link_name(left).is_some() && link_name(left) == link_name(right))
+    ty.describe(|id| program.types[id].name.clone())
 }
 
 /// What the argument's type should be, if it is not.
@@ -89,7 +71,7 @@ fn unmet_type(context: &Context, accepts: Accepts, value: &Expr, values: &[Optio
     let own = category(value);
     let unless_in = |types: u8| (own & types == 0).then(|| describe_set(types));
     let unless_is =
-        |ty: Type| (own == set::BOZ || !is_same_type(program, value.ty, ty)).then(|| describe_type(program, ty));
+        |ty: Type| (own == set::BOZ || !program.is_same_type(value.ty, ty)).then(|| describe_type(program, ty));
     match accepts {
         Accepts::Set(types) => unless_in(types),
         Accepts::Exactly(basic) => unless_is(basic.resolve(&context.defaults)),
@@ -115,10 +97,6 @@ fn unmet_type(context: &Context, accepts: Accepts, value: &Expr, values: &[Optio
     }
 }
 
-pub(crate) fn is_assumed_rank(program: &Program, value: &Expr) -> bool {
-    program.whole_object(value).is_some_and(|object| object.shape == ArraySpec::AssumedRank)
-}
-
 fn is_assumed_size(program: &Program, value: &Expr) -> bool {
     program.whole_object(value).is_some_and(|object| matches!(object.shape, ArraySpec::AssumedSize { .. }))
 }
@@ -126,8 +104,8 @@ fn is_assumed_size(program: &Program, value: &Expr) -> bool {
 fn unmet_rank(program: &Program, row: &Row, dummy: &Dummy, value: &Expr) -> Option<String> {
     let is_inquiry = row.class == Class::Inquiry;
     let problem = match dummy.rank {
-        Rank::Any | Rank::Array if is_assumed_rank(program, value) && is_inquiry => return None,
-        _ if is_assumed_rank(program, value) => "cannot be of assumed rank",
+        Rank::Any | Rank::Array if program.is_assumed_rank(value) && is_inquiry => return None,
+        _ if program.is_assumed_rank(value) => "cannot be of assumed rank",
         _ if is_assumed_size(program, value) && !is_inquiry && !matches!(dummy.name, "mold" | "cstrarray") => {
             "cannot be a whole array of assumed size"
         }
@@ -293,7 +271,7 @@ impl Call<'_> {
         match (self.at(holder).ty, self.at(value).ty) {
             (Type::Unlimited, _) => true,
             (Type::Class(ancestor), Type::Class(ty) | Type::Derived(ty)) if program.extends(ty, ancestor) => true,
-            (holder, value) => is_same_type(program, holder, value),
+            (holder, value) => program.is_same_type(holder, value),
         }
     }
 
@@ -301,22 +279,19 @@ impl Call<'_> {
         let program = self.context.program;
         self.demand(target.ty == Type::Procedure || is_target(program, target), 1, "must be a pointer or a target")?;
         self.demand(self.is_compatible(0, 1) || self.is_compatible(1, 0), 1, "must be of the pointer's type")?;
-        let has_any_rank = is_assumed_rank(program, self.at(0)) || is_assumed_rank(program, target);
+        let has_any_rank = program.is_assumed_rank(self.at(0)) || program.is_assumed_rank(target);
         self.demand(has_any_rank || target.rank() == self.at(0).rank(), 1, "must have the pointer's rank")
     }
 
     fn check_operation(&self) -> Checked<()> {
         let program = self.context.program;
-        let interface = match self.at(1).kind {
-            ExprKind::Procedure(procedure) => Some(procedure),
-            _ => program.whole_object(self.at(1)).and_then(|object| object.interface),
-        };
+        let interface = program.interface_of(self.at(1));
         let is_element = |variable: hir::VariableId| {
             let object = &program.variables[variable].object;
             object.rank() == 0
                 && !object.is_indirect()
                 && discriminant(&object.ty) == discriminant(&self.at(0).ty)
-                && is_same_type(program, object.ty, self.at(0).ty)
+                && program.is_same_type(object.ty, self.at(0).ty)
         };
         let fits = interface.map(|interface| &program.procedures[interface]).is_some_and(|operation| {
             let takes_two = matches!(operation.dummies.as_deref(), Some(&[hir::Dummy::Variable(a), hir::Dummy::Variable(b)]) if is_element(a) && is_element(b));

@@ -139,13 +139,6 @@ pub(crate) fn float(mut call: Call) -> Checked<Expr> {
     call.converted_value(call.convert(a, Type::Integer(kind))?, ty)
 }
 
-pub(crate) fn complex_cotan(mut call: Call) -> Checked<Expr> {
-    let ty = call.result_type()?;
-    let one = call.convert(Expr::integer(1, call.context.defaults.integer, call.span), ty)?;
-    let tangent = call.apply(Intrinsic::Math(hir::Math::Tan), ty)?;
-    call.binary(Operator::Divide, one, tangent, ty)
-}
-
 pub(crate) fn dprod(mut call: Call) -> Checked<Expr> {
     call.elemental_shape()?;
     let (ty, x, y) = (call.result_type()?, call.take(0), call.take(1));

@@ -1,7 +1,7 @@
 //! The intrinsic procedures: one table, and the code that reads it.
 //!
 //! Input: a row and the typed actual arguments of a reference. Output: a typed, shaped and folded expression, or
-//! statements, in the forms that [`hir::Intrinsic`] describes; or the reason why the reference is wrong.
+//! a statement, in the forms that [`hir::Intrinsic`] describes; or the reason why the reference is wrong.
 //!
 //! Invariants: a row is all that is known about an intrinsic before folding and lowering. An intrinsic with several
 //! forms has a row for each, side by side, and the first that fits is taken. This crate knows nothing of syntax or
@@ -56,11 +56,6 @@ pub fn function(context: &Context, row: &Row, arguments: Vec<Actual>, span: Span
 }
 
 /// A call of the subroutine of this name.
-pub fn subroutine(
-    context: &Context,
-    row: &Row,
-    arguments: Vec<Actual>,
-    span: Span,
-) -> Result<Vec<StmtKind>, Diagnostic> {
-    Ok(vec![Call::resolve(context, row, true, arguments, span)?.subroutine()?])
+pub fn subroutine(context: &Context, row: &Row, arguments: Vec<Actual>, span: Span) -> Result<StmtKind, Diagnostic> {
+    Call::resolve(context, row, true, arguments, span)?.subroutine()
 }

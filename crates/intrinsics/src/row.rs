@@ -182,17 +182,19 @@ impl Row {
         dummies.any(|(index, dummy)| dummy.is_output && keyword.map_or(index == position, |name| name == dummy.name))
     }
 
-    /// How each form is called, as in `size(array, [dim], [kind])`.
-    pub fn synopses(&self) -> Vec<String> {
+    /// This form, as in `size(array, [dim], [kind])`.
+    pub(crate) fn signature(&self) -> String {
         let word = |dummy: &Dummy| match (dummy.repeats, dummy.is_optional) {
             (true, _) => "...".to_owned(),
             (false, true) => format!("[{}]", dummy.name),
             (false, false) => dummy.name.to_owned(),
         };
-        let synopsis = |form: &Row| {
-            let verb = if form.class.is_subroutine() { "call " } else { "" };
-            format!("{verb}{}({})", form.name, form.dummies.iter().map(word).collect::<Vec<_>>().join(", "))
-        };
+        format!("{}({})", self.name, self.dummies.iter().map(word).collect::<Vec<_>>().join(", "))
+    }
+
+    /// How each form is called.
+    pub fn synopses(&self) -> Vec<String> {
+        let synopsis = |form: &Row| [if form.class.is_subroutine() { "call " } else { "" }, &form.signature()].concat();
         let mut synopses: Vec<String> = table::forms(self.name).iter().map(synopsis).collect();
         synopses.dedup();
         synopses

@@ -2,7 +2,6 @@
 
 use hir::{ArrayFunction, Expr, Inquiry, Intrinsic, Numeric, Shape, Text, Type, Value, layout};
 
-use crate::check::is_assumed_rank;
 use crate::{Call, Checked};
 
 const RANK_LIMIT: i64 = 15;
@@ -84,7 +83,7 @@ impl Call<'_> {
     }
 
     pub fn result_shape(&self, intrinsic: &Intrinsic) -> Checked<Shape> {
-        let rank = || (!is_assumed_rank(self.context.program, self.at(0))).then(|| self.at(0).rank());
+        let rank = || (!self.context.program.is_assumed_rank(self.at(0))).then(|| self.at(0).rank());
         match intrinsic {
             _ if self.row.is_elemental() => self.elemental_shape(),
             Intrinsic::Reduce(_) => self.reduced(1, Shape::new()),
@@ -186,15 +185,7 @@ impl Call<'_> {
     }
 
     fn transfer_extent(&self) -> Option<i64> {
-        let program = self.context.program;
-        let element_size = |value: &Expr| {
-            let length = match value.ty {
-                Type::Character(_) => value.length?,
-                Type::Derived(id) if program.types[id].length_parameters.is_empty() => 0,
-                ty => ty.kind().map(|_| 0)?,
-            };
-            Some(layout::element_size(program, value.ty, length))
-        };
+        let element_size = |value| layout::known_element_size(self.context.program, value);
         let bytes = element_size(self.at(0))?.checked_mul(size(&self.at(0).shape)? as u64)?;
         bytes.div_ceil(element_size(self.at(1)).filter(|&size| size > 0)?).try_into().ok()
     }

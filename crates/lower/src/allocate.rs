@@ -38,7 +38,7 @@ impl<'a> Lowerer<'a> {
         let Some(place) = outcome.code.clone() else { return self.fatal(message, &[]) };
         self.store(place, int(code));
         if let Some(variable) = &outcome.status.message {
-            self.when(self.dummy_presence(variable).unwrap_or(Expr::bool(true)), |this| {
+            self.when(self.is_present(variable), |this| {
                 let (variable, text) = (this.view(variable), this.text_view(message.as_bytes()));
                 this.store_string(&variable, &text);
             });

@@ -113,10 +113,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn procedure_actual(&mut self, expr: &'a hir::Expr, is_optional: bool) -> Actual<'a> {
-        let interface = match expr.kind {
-            ExprKind::Procedure(id) => Some(id),
-            _ => self.program.whole_object(expr).and_then(|object| object.interface),
-        };
+        let interface = self.program.interface_of(expr);
         let passed_on = expr.base_variable().and_then(|id| self.function.bindings.get(&id)?.result_length.clone());
         let length = passed_on.or(interface.and_then(|interface| self.result_length_of(interface)).map(Expr::index));
         let operand = self.operand(expr);

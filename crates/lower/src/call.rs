@@ -192,24 +192,14 @@ impl<'a> Lowerer<'a> {
             let dummy = if let Callee::Indirect(procedure) = &call.callee { procedure.base_variable() } else { None };
             dummy.and_then(|id| self.function.bindings.get(&id)?.result_length.clone()).unwrap_or(Expr::ZERO)
         });
-        let (element, bounds) = self.in_callee(procedure, object, given, |this| {
-            if object.is_indirect() {
-                (Err(this.declared_length(object, assumed_length)), Vec::new())
-            } else {
-                let (element, bounds) = this.declared_layout(result, assumed_length);
-                (Ok(element), bounds)
-            }
-        });
-        Some(match element {
-            Err(length) => {
-                let size = hir::layout::object_size(self.program, object).expect("a holder has a constant size");
-                Holder::new(self.slot(size, 8), object, length).into()
-            }
-            Ok(element) => {
-                let shape: Vec<_> = bounds.into_iter().map(|(_, extent)| extent).collect();
-                self.temporary(element, &shape, Purpose::FunctionResult).into()
-            }
-        })
+        if object.is_indirect() {
+            let length = self.in_callee(procedure, object, given, |this| this.declared_length(object, assumed_length));
+            return Some(Holder::new(self.slot(hir::layout::holder_size(object), 8), object, length).into());
+        }
+        let (element, bounds) =
+            self.in_callee(procedure, object, given, |this| this.declared_layout(result, assumed_length));
+        let shape: Vec<_> = bounds.into_iter().map(|(_, extent)| extent).collect();
+        Some(self.temporary(element, &shape, Purpose::FunctionResult).into())
     }
 
     /// Runs `build` with the dummies that `object` depends on standing for the arguments of a call.

@@ -2,7 +2,7 @@
 //!
 //! A report starts with the words that gfortran uses for the same fault, since scripts look for those.
 
-use hir::{Attributes, ExprKind, Type};
+use hir::{ExprKind, Type};
 use ir::{Content, Expr, Linkage, Place, Relation, Ty};
 
 use crate::Lowerer;
@@ -169,9 +169,7 @@ impl<'a> Lowerer<'a> {
             return;
         };
         let message = format!("Actual string length {fault} the declared one for dummy argument '{name}' ({{}}/{{}})");
-        self.when(binding.presence.clone().unwrap_or(Expr::bool(true)), |this| {
-            this.check_bound(passed, relation, declared, &message)
-        });
+        self.when(binding.is_present(), |this| this.check_bound(passed, relation, declared, &message));
     }
 
     /// The length parameters that a scalar dummy was passed, against those that it declares.
@@ -179,9 +177,9 @@ impl<'a> Lowerer<'a> {
         let hir::Variable { name, object, .. } = &self.program.variables[id];
         let (Some(ty), true) = (object.ty.derived(), self.options.checks.bounds && object.rank() == 0) else { return };
         let binding = self.function.bindings[&id].clone();
-        let Operand::View(view) = binding.operand else { return };
-        self.when(binding.presence.unwrap_or(Expr::bool(true)), |this| {
-        let parameters = this.program.types[ty].length_parameters.iter().zip(this.parameters_of(&view));
+        let Operand::View(view) = &binding.operand else { return };
+        self.when(binding.is_present(), |this| {
+        let parameters = this.program.types[ty].length_parameters.iter().zip(this.parameters_of(view));
         for ((parameter, passed), declared) in parameters.zip(&object.lengths) {
             if let hir::Length::Specified(declared) = declared {
                 let message = format!("The value of the PDT LEN parameter '{parameter}' does not match the declared one for dummy argument '{name}' ({{}}/{{}})");
@@ -269,7 +267,7 @@ impl<'a> Lowerer<'a> {
     pub fn check_loop(&mut self, control: &hir::Control, step: &Expr, last: Expr) {
         let Some(kind) = control.start.ty.kind().filter(|_| self.options.checks.loops) else { return };
         self.fatal_if(step.clone().equals(Expr::ZERO), "DO step value is zero", &[]);
-        let greatest = i64::MAX >> (64 - 8 * u32::from(kind.min(8)));
+        let greatest = fold::model::huge_integer(kind.min(8)) as i64;
         let reaches =
             |by: i64, limit: i64| step.clone().equals(Expr::index(by)).and(last.clone().equals(Expr::index(limit)));
         let name = &self.program.variables[control.variable].name;
@@ -337,11 +335,5 @@ impl<'a> Lowerer<'a> {
             let message = format!("{name}({{}})+LEN({{}})>BIT_SIZE({width}) in intrinsic {function}");
             self.fatal_if(Expr::index(width).less(position.clone() + length.clone()), &message, &[position, length]);
         }
-    }
-
-    /// Whether `expr` is a whole pointer or allocatable variable.
-    pub fn is_indirect_variable(&self, expr: &hir::Expr) -> bool {
-        let object = self.program.whole_object(expr).filter(|_| expr.base_variable().is_some());
-        object.is_some_and(|object| object.has(Attributes::POINTER | Attributes::ALLOCATABLE))
     }
 }

@@ -17,10 +17,15 @@ struct Growing {
     element_size: Place,
 }
 
+enum Storage<'a> {
+    Fixed(View<'a>),
+    Growing(Growing),
+}
+
 struct Filling<'a> {
     ty: Type,
     count: Place,
-    storage: Result<View<'a>, Growing>,
+    storage: Storage<'a>,
     takes_first_size: bool,
 }
 
@@ -119,8 +124,10 @@ impl<'a> Lowerer<'a> {
         }
         let takes_first_size = element.is_none();
         let storage = match (element, count) {
-            (Some(element), Some(count)) => Ok(self.temporary(element, &[Expr::index(count)], Purpose::Constructor)),
-            (element, _) => Err(Growing {
+            (Some(element), Some(count)) => {
+                Storage::Fixed(self.temporary(element, &[Expr::index(count)], Purpose::Constructor))
+            }
+            (element, _) => Storage::Growing(Growing {
                 base: {
                     let base = self.heap(Expr::ONE);
                     self.cell(base)
@@ -132,7 +139,7 @@ impl<'a> Lowerer<'a> {
         let filling = Filling { ty, count: self.cell(Expr::ZERO), storage, takes_first_size };
         self.fill(&filling, items);
         let result = self.filled_so_far(&filling);
-        if filling.storage.is_ok() {
+        if let Storage::Fixed(_) = filling.storage {
             return self.owning(result);
         }
         let owned = result.clone();
@@ -145,8 +152,8 @@ impl<'a> Lowerer<'a> {
 
     fn filled_so_far(&mut self, filling: &Filling<'a>) -> View<'a> {
         let growing = match &filling.storage {
-            Ok(view) => return view.clone(),
-            Err(growing) => growing,
+            Storage::Fixed(view) => return view.clone(),
+            Storage::Growing(growing) => growing,
         };
         let (base, count) = (self.hold(growing.base.clone().load()), self.hold(filling.count.clone().load()));
         let mut element = self.plain_element(filling.ty);
@@ -165,7 +172,7 @@ impl<'a> Lowerer<'a> {
                 Item::Expr(value) => {
                     let value = this.array(value);
                     let start = this.advance(&filling.count, value.count());
-                    if let Err(growing) = &filling.storage {
+                    if let Storage::Growing(growing) = &filling.storage {
                         if filling.takes_first_size {
                             let size = &growing.element_size;
                             let is_first = growing.capacity.clone().load().equals(Expr::ZERO);
@@ -203,9 +210,7 @@ impl<'a> Lowerer<'a> {
             self.set_parameters(&result, &parameters);
         }
         for (index, value) in values.iter().enumerate() {
-            let value = value
-                .as_ref()
-                .filter(|value| value.kind != ExprKind::Null && !crate::parameters::depends_on_parameters(value));
+            let value = value.as_ref().filter(|value| value.kind != ExprKind::Null && !value.depends_on_parameters());
             let component = match self.component(result.clone(), ty, index) {
                 Operand::Holder(holder) if !holder.object.is_indirect() => self.open(&holder),
                 Operand::View(view) => *view,

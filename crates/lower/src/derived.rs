@@ -166,7 +166,7 @@ impl<'a> Lowerer<'a> {
 
     fn initialize_components(&mut self, id: TypeId, object: &View<'a>) {
         for (index, hir::Component { default, .. }) in self.program.types[id].components.iter().enumerate() {
-            let default = default.as_ref().filter(|value| !crate::parameters::depends_on_parameters(value));
+            let default = default.as_ref().filter(|value| !value.depends_on_parameters());
             match (self.component(object.clone(), object.ty(), index), default) {
                 (Operand::Holder(holder), Some(target)) if holder.object.is_pointer() => {
                     self.clear(&holder);
@@ -268,14 +268,12 @@ impl<'a> Lowerer<'a> {
                     if is_owned(object) {
                         self.deallocate_if_set(&to);
                     }
-                    let size = layout::object_size(self.program, object).expect("a holder has a constant size");
-                    self.copy_bytes(to.place.clone(), from.place.clone(), Expr::size(size));
+                    self.copy_holder(&to, &from);
                     if is_owned(object) && (!is_special || object.ty.is_polymorphic()) {
                         self.clone_allocation(&to);
                     } else if is_owned(object) {
                         self.when(from.is_set(), |this| {
-                            let from = this.open(&from);
-                            let from = this.pin(from);
+                            let from = this.open_pinned(&from);
                             let fresh = this.allocate_like(&to, &from.clone().into(), from.lower_bounds());
                             this.initialize(&fresh);
                             assign_each(this, &fresh, &from);

@@ -20,7 +20,7 @@ pub struct Holder<'a> {
     pub owner: Option<Owner<'a>>,
 }
 
-/// A field of the descriptor at `place`.
+/// A field of the descriptor, or other record of the compiler's own, at `place`.
 pub fn field_of(place: &Place, offset: u64, ty: Ty) -> Place {
     let content = if place.content == Content::Volatile { Content::Volatile } else { Content::Descriptor };
     Place { ty, content, ..displaced(place.clone(), Expr::size(offset)) }
@@ -89,6 +89,17 @@ impl<'a> Lowerer<'a> {
             *table = holder.is_set().select(table.clone(), declared);
         }
         View { owner: holder.owner.clone(), ..view }
+    }
+
+    /// What the holder leads to now.
+    pub fn open_pinned(&mut self, holder: &Holder<'a>) -> View<'a> {
+        let view = self.open(holder);
+        self.pin(view)
+    }
+
+    /// Makes `target` lead where `source` does. They are declared alike.
+    pub fn copy_holder(&mut self, target: &Holder<'a>, source: &Holder<'a>) {
+        self.copy_bytes(target.place.clone(), source.place.clone(), Expr::size(layout::holder_size(source.object)));
     }
 
     /// What the address or descriptor at `place` leads to, not yet pinned. `data` is the object of its elements.
@@ -270,8 +281,7 @@ impl<'a> Lowerer<'a> {
 
     /// A holder of the compiler's own, which is not set.
     pub fn new_holder(&mut self, object: &'a hir::Object, length: Option<Expr>) -> Holder<'a> {
-        let size = layout::object_size(self.program, object).expect("a holder has a constant size");
-        let holder = Holder::new(self.slot(size, 8), object, length);
+        let holder = Holder::new(self.slot(layout::holder_size(object), 8), object, length);
         self.clear(&holder);
         holder
     }

@@ -311,8 +311,7 @@ impl<'a> Lowerer<'a> {
             |this| this.assign_allocatable(&result, yes),
             |this| this.assign_allocatable(&result, no),
         );
-        let view = self.open(&result);
-        let view = self.pin(view).rebased();
+        let view = self.open_pinned(&result).rebased();
         let owned = view.clone();
         self.defer(move |this| {
             this.release(&owned);

@@ -3,11 +3,11 @@
 
 use abi::entry;
 use hir::{Body, Dummy, ExprKind, ProcedureId, ProcedureKind, Program, StmtKind, Storage, VariableId};
-use ir::{Content, Expr, Origin, Place, Promises, Role, Ty};
+use ir::{Expr, Origin, Place, Promises, Role, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Lowerer;
-use crate::emit::displaced;
+use crate::descriptor::field_of;
 use crate::variable::Binding;
 use crate::view::Operand;
 
@@ -187,21 +187,6 @@ impl Names<'_> {
     }
 }
 
-impl Binding<'_> {
-    pub fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
-        match &mut self.operand {
-            Operand::Scalar(value) => visit(value),
-            Operand::View(view) => view.for_each_expr(visit),
-            Operand::Holder(holder) => holder.for_each_expr(visit),
-        }
-        self.presence.iter_mut().chain(&mut self.result_length).chain(&mut self.type_code).for_each(visit);
-    }
-}
-
-fn word(frame: &Place, offset: u64, ty: Ty) -> Place {
-    Place { ty, content: Content::Descriptor, ..displaced(frame.clone(), Expr::size(offset)) }
-}
-
 impl<'a> Lowerer<'a> {
     fn frame_of(&self, procedure: ProcedureId) -> Option<&Frame<'a>> {
         let ProcedureKind::Internal(host) = self.program.procedures[procedure].kind else { return None };
@@ -226,7 +211,7 @@ impl<'a> Lowerer<'a> {
             let mut words = words.into_iter();
             binding.for_each_expr(&mut |expr| {
                 if let Some((offset, ty)) = words.next().flatten() {
-                    *expr = self.hold(word(&frame, offset, ty).load());
+                    *expr = self.hold(field_of(&frame, offset, ty).load());
                 }
             });
             let shares_storage = matches!(self.program.variables[id].storage, Storage::Block { .. });
@@ -263,7 +248,7 @@ impl<'a> Lowerer<'a> {
                     return words.push(None);
                 }
                 let ty = self.type_of(expr);
-                self.store(word(&frame, size, ty), expr.clone());
+                self.store(field_of(&frame, size, ty), expr.clone());
                 words.push(Some((size, ty)));
                 size += WORD;
             });
@@ -273,7 +258,7 @@ impl<'a> Lowerer<'a> {
             let code = Expr::Function(self.procedure_function(procedure));
             let chain = ir::Argument { may_escape: true, ..ir::Argument::new(frame.base.clone()) };
             let trampoline = self.runtime_with(entry::TRAMPOLINE_NEW, vec![ir::Argument::new(code), chain]);
-            self.store(word(&frame, index as u64 * WORD, Ty::Ptr), trampoline.clone());
+            self.store(field_of(&frame, index as u64 * WORD, Ty::Ptr), trampoline.clone());
             self.defer(move |this| drop(this.runtime(entry::TRAMPOLINE_FREE, [trampoline.clone()])));
         }
         let Expr::Slot(slot) = frame.base else { unreachable!("a host's frame is a slot") };
@@ -292,7 +277,7 @@ impl<'a> Lowerer<'a> {
     pub fn procedure_value(&mut self, procedure: ProcedureId) -> Expr {
         let index = self.frame_of(procedure).and_then(|frame| frame.escaping.iter().position(|&it| it == procedure));
         match (index, &self.function.frame) {
-            (Some(index), Some(frame)) => word(frame, index as u64 * WORD, Ty::Ptr).load(),
+            (Some(index), Some(frame)) => field_of(frame, index as u64 * WORD, Ty::Ptr).load(),
             _ => Expr::Function(self.procedure_function(procedure)),
         }
     }

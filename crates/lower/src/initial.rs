@@ -1,10 +1,10 @@
 //! The values that `-finit-integer=` and its kin give to variables that the program does not initialise.
 
+use fold::{Real, model};
 use hir::layout::{self, Holding};
 use hir::{ExprKind, Type, Value};
-use ir::Expr;
 
-use crate::{InitialReal, Lowerer, real};
+use crate::{InitialReal, Lowerer};
 
 impl<'a> Lowerer<'a> {
     /// A scalar for each element of `object`. A string whose length is not constant gets one character.
@@ -17,7 +17,7 @@ impl<'a> Lowerer<'a> {
         let length = object.ty.is_character().then(|| object.constant_length().unwrap_or(1));
         let value = match object.ty {
             _ if layout::holding(object) != Holding::Data => return None,
-            Type::Integer(kind) => Value::Integer(i128::from(values.integer?) << (128 - 8 * kind) >> (128 - 8 * kind)),
+            Type::Integer(kind) => Value::Integer(model::wrap(values.integer?.into(), kind)),
             Type::Logical(_) => Value::Logical(values.logical?.into()),
             Type::Real(kind) => Value::Real(bits(values.real?, kind)),
             Type::Complex(kind) => Value::Complex(bits(values.real?, kind), bits(values.real?, kind)),
@@ -36,13 +36,12 @@ impl<'a> Lowerer<'a> {
 }
 
 fn bits(value: InitialReal, kind: u8) -> u128 {
-    let constant = match value {
-        InitialReal::Zero => real::real(0.0, kind),
-        InitialReal::Infinity => real::real(f64::INFINITY, kind),
-        InitialReal::NegativeInfinity => real::real(f64::NEG_INFINITY, kind),
-        InitialReal::Nan => real::real(f64::NAN, kind),
-        InitialReal::SignalingNan => real::signaling_nan(kind),
+    let value = match value {
+        InitialReal::Zero => Real::from_integer(0, kind),
+        InitialReal::Infinity => Real::infinity(kind),
+        InitialReal::NegativeInfinity => -Real::infinity(kind),
+        InitialReal::Nan => Real::nan(kind),
+        InitialReal::SignalingNan => Real::signaling_nan(kind),
     };
-    let Expr::Real(bits, _) = constant else { unreachable!("a real constant") };
-    bits
+    value.bits
 }

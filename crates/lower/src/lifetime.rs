@@ -101,8 +101,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn clone_allocation(&mut self, holder: &Holder<'a>) {
         self.when(holder.is_set(), |this| {
-            let shared = this.open(holder);
-            let shared = this.pin(shared);
+            let shared = this.open_pinned(holder);
             let bytes = this.hold(shared.bytes());
             let mut own = shared.clone();
             own.place.base = this.heap(bytes.clone());

@@ -171,7 +171,7 @@ impl<'a> Lowerer<'a> {
             Operand::Holder(mut holder) => {
                 let mut address = holder.place.clone().address();
                 pass(self, &mut address, true);
-                pass(self, &mut Expr::size(layout::object_size(self.program, holder.object).unwrap_or(0)), true);
+                pass(self, &mut Expr::size(layout::holder_size(holder.object)), true);
                 holder.length.iter_mut().for_each(|length| pass(self, length, false));
                 Holder::new(self.unknown_place(address), holder.object, holder.length).into()
             }
@@ -243,10 +243,7 @@ impl<'a> Lowerer<'a> {
             let array = match target {
                 Target::Expr(expr) => this.lazy_array(expr),
                 Target::View(view) => view.into(),
-                Target::Allocatable(holder) => {
-                    let view = this.open(&holder);
-                    this.pin(view).into()
-                }
+                Target::Allocatable(holder) => this.open_pinned(&holder).into(),
             };
             (array, ())
         };
@@ -356,11 +353,7 @@ impl<'a> Lowerer<'a> {
             let (Operand::Holder(target), Operand::Holder(value)) = (target, value) else {
                 unreachable!("both are pointers")
             };
-            this.copy_bytes(
-                target.place,
-                value.place,
-                Expr::size(layout::object_size(this.program, object).unwrap_or(0)),
-            );
+            this.copy_holder(&target, &value);
         };
         Node::Assign(self.custom(target, value, store, Order::Any, span))
     }

@@ -52,7 +52,7 @@ impl<'a> Lowerer<'a> {
             let address = self.hold(is_contiguous.select(view.address(), buffer.address()));
             self.unknown_place(address)
         };
-        let mut packed = self.laid_out(place, view.element.clone(), view.lower_bounds().into_iter().zip(view.shape()));
+        let mut packed = self.laid_out_like(place, &view);
         if view.assumed_rank.is_some() {
             let descriptor = self.describe(&view, view.element.table.is_some());
             let stride = self.cell(view.element.size.clone());

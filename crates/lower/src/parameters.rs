@@ -1,16 +1,12 @@
 //! Length parameters of derived types. An object holds their values, and allocates the components that depend on them.
 
 use hir::layout;
-use hir::{ExprKind, Length, Type, TypeId};
+use hir::{Length, Type, TypeId};
 use ir::{Content, Expr, INDEX, Place};
 
 use crate::Lowerer;
 use crate::emit::displaced;
 use crate::view::{Operand, View};
-
-pub fn depends_on_parameters(expr: &hir::Expr) -> bool {
-    expr.any(|part| matches!(part.kind, ExprKind::OwnParameter(_)))
-}
 
 impl<'a> Lowerer<'a> {
     fn parameter_places(&self, object: &View<'a>, id: TypeId) -> Vec<Place> {
@@ -50,7 +46,7 @@ impl<'a> Lowerer<'a> {
     /// The character length of a pointer or allocatable component of `whole`, unless its descriptor has it.
     pub fn component_length(&mut self, whole: &View<'a>, id: TypeId, component: &'a hir::Object) -> Option<Expr> {
         match component.lengths.first() {
-            Some(Length::Specified(length)) if component.ty.is_character() && depends_on_parameters(length) => {
+            Some(Length::Specified(length)) if component.ty.is_character() && length.depends_on_parameters() => {
                 let values = self.parameter_places(whole, id).into_iter().map(Place::load).collect();
                 self.with_parameters(values, |this| this.declared_length(component, None))
             }
@@ -124,7 +120,8 @@ impl<'a> Lowerer<'a> {
             return self.set_parameters(&view, &inherited);
         }
         self.set_declared_parameters(&view, &object.lengths);
-        if let Some(default) = component.default.as_ref().filter(|value| is_automatic || depends_on_parameters(value)) {
+        if let Some(default) = component.default.as_ref().filter(|value| is_automatic || value.depends_on_parameters())
+        {
             let default = self.array(default);
             self.release(&view);
             self.initialize_from(&view, &default);

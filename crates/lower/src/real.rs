@@ -1,17 +1,18 @@
-//! Real constants of any kind.
+//! Real and complex numbers of any kind, as expressions.
 
-use fold::in_format;
-use ir::Expr;
-use rustc_apfloat::ieee::Double;
-use rustc_apfloat::{Float, FloatConvert};
+use fold::{Real, model};
+use ir::{Expr, Unary};
+
+pub fn constant(value: Real) -> Expr {
+    Expr::Real(value.bits, value.kind)
+}
 
 pub fn real(value: f64, kind: u8) -> Expr {
-    let value = Double::from_bits(value.to_bits().into());
-    Expr::Real(in_format!(kind, F => FloatConvert::<F>::convert(value, &mut false).value.to_bits()), kind)
+    constant(Real::from_f64(value, kind))
 }
 
 fn decimal(text: &str, kind: u8) -> Expr {
-    Expr::Real(in_format!(kind, F => text.parse::<F>().expect("a decimal constant").to_bits()), kind)
+    constant(Real::parse(text, kind).expect("a decimal constant"))
 }
 
 pub fn pi(kind: u8) -> Expr {
@@ -27,38 +28,29 @@ pub fn degrees_per_radian(kind: u8) -> Expr {
 }
 
 pub fn huge(kind: u8) -> Expr {
-    Expr::Real(in_format!(kind, F => F::largest().to_bits()), kind)
+    constant(Real::huge(kind))
 }
 
 pub fn tiny(kind: u8) -> Expr {
-    Expr::Real(in_format!(kind, F => F::smallest_normalized().to_bits()), kind)
-}
-
-/// Half of the least normal number.
-pub fn subnormal(kind: u8) -> Expr {
-    Expr::Real(in_format!(kind, F => F::smallest_normalized().scalbn(-1).to_bits()), kind)
+    constant(Real::tiny(kind))
 }
 
 pub fn power_of_two(exponent: i32, kind: u8) -> Expr {
-    Expr::Real(in_format!(kind, F => F::from_i128(1).value.scalbn(exponent).to_bits()), kind)
-}
-
-pub fn signaling_nan(kind: u8) -> Expr {
-    Expr::Real(in_format!(kind, F => F::snan(None).to_bits()), kind)
+    constant(Real::from_integer(1, kind).scale(exponent.into()))
 }
 
 /// Bits in the significand.
 pub fn digits(kind: u8) -> i32 {
-    in_format!(kind, F => F::PRECISION as i32)
-}
-
-/// The position of the sign bit.
-pub fn sign_bit(kind: u8) -> u32 {
-    in_format!(kind, F => F::BITS as u32 - 1)
+    model::real(kind).digits
 }
 
 pub fn complex(real: Expr, imaginary: Expr) -> Expr {
     real.binary(ir::Binary::Complex, imaginary)
+}
+
+/// `z` can be repeated.
+pub fn conjugate(z: Expr) -> Expr {
+    complex(z.clone().unary(Unary::RealPart), z.unary(Unary::ImaginaryPart).unary(Unary::Negate))
 }
 
 /// A small whole number, as a value of a numeric type.

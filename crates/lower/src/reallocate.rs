@@ -56,8 +56,7 @@ impl<'a> Lowerer<'a> {
         let object = holder.object;
         if value.rank() < object.rank() {
             self.fatal_if(!holder.is_set(), "Assignment of scalar to unallocated array", &[]);
-            let current = self.open(holder);
-            let current = self.pin(current);
+            let current = self.open_pinned(holder);
             (value, lowers) = (value.broadcast(&current.shape()), current.lower_bounds());
         }
         let traits = self.traits(object.ty);
@@ -75,8 +74,7 @@ impl<'a> Lowerer<'a> {
                 this.when(Expr::bool(traits.is_finalizable), |this| this.destroy(&current));
             };
             self.either(fits, finalize, replace);
-            let target = self.open(holder);
-            let target = self.pin(target);
+            let target = self.open_pinned(holder);
             self.each(&target.shape(), |this, indices| {
                 let (to, from) = (this.element_of(&target, indices), this.view_at(&value, indices));
                 this.assign_by_components(&to, &from);
@@ -99,8 +97,7 @@ impl<'a> Lowerer<'a> {
             store(this, current);
         };
         self.either(fits, keep, |this| {
-            let old = this.open(holder);
-            let old = this.pin(old);
+            let old = this.open_pinned(holder);
             let fresh = this.allocate_like(holder, value, Vec::new());
             store(this, fresh);
             if !fits_register(holder.object.ty) {
@@ -163,8 +160,7 @@ impl<'a> Lowerer<'a> {
     fn install(&mut self, holder: &Holder<'a>, mut fresh: View<'a>, lowers: Vec<Expr>) {
         let fits = self.fits(holder, &fresh.clone().into());
         let fits = self.hold(fits);
-        let current = self.open(holder);
-        let current = self.pin(current);
+        let current = self.open_pinned(holder);
         for ((dimension, kept), lower) in fresh.dimensions.iter_mut().zip(current.lower_bounds()).zip(lowers) {
             dimension.lower = self.hold(fits.clone().select(kept, lower));
         }

@@ -123,7 +123,7 @@ impl<'a> Lowerer<'a> {
             let value = if let Type::Logical(_) = selector.ty { this.convert(crate::emit::INT, value) } else { value };
             this.hold(value)
         });
-        let greatest = i128::MAX >> (128 - 8 * self.type_of(&value).scalar_size());
+        let greatest = fold::model::huge_integer(self.type_of(&value).scalar_size() as u8);
         let number = |bound: &hir::Expr| match bound.as_constant() {
             Some(hir::Value::Integer(number) | hir::Value::Logical(number)) => *number,
             _ => unreachable!("a case value is constant"),

@@ -1,5 +1,6 @@
 //! The operations on GNU's UNSIGNED that differ from those on an integer with the same bits.
 
+use fold::model;
 use hir::Type;
 use ir::{Binary, Expr, Relation, Ty};
 
@@ -19,7 +20,7 @@ fn is_negative(bits: &Expr) -> Expr {
 impl Lowerer<'_> {
     /// The value in 128 bits, which are negative as an integer only for the upper half of the widest kind.
     fn zero_extended(&mut self, value: Expr, kind: u8) -> Expr {
-        let mask = (u128::MAX >> (128 - 8 * u32::from(kind))).cast_signed();
+        let mask = model::low_bits(model::bit_size(kind)).cast_signed();
         self.hold(self.convert(WIDEST, value).binary(Binary::And, widest(mask)))
     }
 

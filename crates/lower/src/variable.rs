@@ -28,6 +28,22 @@ impl<'a, T: Into<Operand<'a>>> From<T> for Binding<'a> {
     }
 }
 
+impl Binding<'_> {
+    /// True, but for an optional dummy.
+    pub fn is_present(&self) -> Expr {
+        self.presence.clone().unwrap_or(Expr::bool(true))
+    }
+
+    pub fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        match &mut self.operand {
+            Operand::Scalar(value) => visit(value),
+            Operand::View(view) => view.for_each_expr(visit),
+            Operand::Holder(holder) => holder.for_each_expr(visit),
+        }
+        self.presence.iter_mut().chain(&mut self.result_length).chain(&mut self.type_code).for_each(visit);
+    }
+}
+
 /// What is passed for one dummy. Each part can be repeated.
 #[derive(Clone)]
 pub struct Incoming {
@@ -270,15 +286,14 @@ impl<'a> Lowerer<'a> {
     pub fn prepare_dummy(&mut self, procedure: &hir::Procedure, id: VariableId) {
         let object = &self.program.variables[id].object;
         let binding = self.function.bindings[&id].clone();
-        let presence = binding.presence.clone().unwrap_or(Expr::bool(true));
+        let presence = binding.is_present();
         let is_copied = object.has(Attributes::VALUE) && !matches!(self.passing(procedure, object), Passing::Value(_));
         match binding.operand.clone() {
             Operand::View(view) if is_copied => {
                 let storage =
                     self.buffer(&view.shape(), view.element.size.clone(), self.alignment(object.ty), Purpose::Variable);
                 let place = self.adopt_buffer(id, storage);
-                let copy =
-                    self.laid_out(place, view.element.clone(), view.lower_bounds().into_iter().zip(view.shape()));
+                let copy = self.laid_out_like(place, &view);
                 self.when(presence.clone(), |this| this.initialize_from(&copy, &(*view).into()));
                 self.function.bindings.insert(id, Binding { operand: copy.clone().into(), ..binding });
                 self.defer(move |this| this.when(presence.clone(), |this| this.release(&copy)));
@@ -387,8 +402,19 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// Whether `expr` is a whole pointer or allocatable variable.
+    pub fn is_indirect_variable(&self, expr: &hir::Expr) -> bool {
+        let object = self.program.whole_object(expr).filter(|_| expr.base_variable().is_some());
+        object.is_some_and(Object::is_indirect)
+    }
+
     pub fn is_optional_dummy(&self, expr: &hir::Expr) -> bool {
         matches!(expr.kind, hir::ExprKind::Variable(id) if self.program.variables[id].object.has(Attributes::OPTIONAL))
+    }
+
+    /// True, but for an optional dummy.
+    pub fn is_present(&self, expr: &hir::Expr) -> Expr {
+        self.dummy_presence(expr).unwrap_or(Expr::bool(true))
     }
 
     /// Whether `expr` is present, if it is an optional dummy.

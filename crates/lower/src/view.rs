@@ -257,6 +257,11 @@ impl<'a> Lowerer<'a> {
         view
     }
 
+    /// Contiguous storage at `place` for a copy of `model`, with its bounds.
+    pub fn laid_out_like(&mut self, place: Place, model: &View<'a>) -> View<'a> {
+        self.laid_out(place, model.element.clone(), model.lower_bounds().into_iter().zip(model.shape()))
+    }
+
     pub fn shaped(&mut self, place: Place, element: Element, shape: &[Expr]) -> View<'a> {
         self.laid_out(place, element, shape.iter().map(|extent| (Expr::ONE, extent.clone())))
     }

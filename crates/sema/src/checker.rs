@@ -255,14 +255,7 @@ impl<'a> Checker<'a> {
 
     /// A type as the user would write it.
     pub fn describe(&self, ty: Type) -> String {
-        match ty {
-            Type::Derived(id) => format!("TYPE({})", self.type_name(id)),
-            Type::Class(id) => format!("CLASS({})", self.type_name(id)),
-            Type::Unlimited => "CLASS(*)".to_owned(),
-            Type::Assumed => "TYPE(*)".to_owned(),
-            Type::Procedure => "a procedure".to_owned(),
-            _ => describe_intrinsic(ty).expect("the rest are intrinsic"),
-        }
+        ty.describe(|id| self.type_name(id))
     }
 
     fn type_name(&self, id: TypeId) -> String {
@@ -292,14 +285,5 @@ pub fn suggest<'n>(diagnostic: Diagnostic, name: &str, candidates: impl Iterator
 }
 
 pub fn describe_intrinsic(ty: Type) -> Option<String> {
-    Some(match ty {
-        Type::Integer(kind) => format!("INTEGER({kind})"),
-        Type::Unsigned(kind) => format!("UNSIGNED({kind})"),
-        Type::Real(kind) => format!("REAL({kind})"),
-        Type::Complex(kind) => format!("COMPLEX({kind})"),
-        Type::Logical(kind) => format!("LOGICAL({kind})"),
-        Type::Character(1) => "CHARACTER".to_owned(),
-        Type::Character(kind) => format!("CHARACTER(KIND={kind})"),
-        _ => return None,
-    })
+    ty.kind().map(|_| ty.describe(|_| String::new()))
 }

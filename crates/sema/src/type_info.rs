@@ -98,25 +98,12 @@ impl Checker<'_> {
         })
     }
 
-    /// F2018 7.5.2.4: separate definitions of a SEQUENCE or BIND(C) type may be one type, and then share a link name.
-    pub fn is_same_derived(&self, a: TypeId, b: TypeId) -> bool {
-        a == b || self.program.types[a].link_name == self.program.types[b].link_name
-    }
-
-    /// Whether the declared types and kinds agree.
-    pub fn is_same_type(&self, a: Type, b: Type) -> bool {
-        match (a.derived(), b.derived()) {
-            (Some(a), Some(b)) => self.is_same_derived(a, b),
-            _ => a == b,
-        }
-    }
-
     /// F2018 7.3.2.3: whether an entity declared as `declared` may be associated with one of type `actual`.
     pub fn is_compatible(&self, declared: Type, actual: Type) -> bool {
         match declared {
             Type::Unlimited | Type::Assumed => actual != Type::Procedure,
             Type::Class(ancestor) => actual.derived().is_some_and(|ty| self.program.extends(ty, ancestor)),
-            _ => self.is_same_type(declared, actual),
+            _ => self.program.is_same_type(declared, actual),
         }
     }
 

@@ -27,7 +27,6 @@ pub(super) const ROWS: &[Row] = &[
     elemental("algama", Gnu, X_REAL, FIRST, math(Math::LogGamma)),
     elemental("cotand", Gnu, X_REAL, FIRST, math(Math::CotanD)),
     elemental("cotan", Gnu, X_FLOATING, FIRST, math(Math::Cotan)).passed_as(Basic::Real),
-    elemental("cotan", Gnu, &[any("x", CPLX)], FIRST, Function(custom::complex_cotan)),
     elemental("besjn", Gnu, N_X, Like(1), math(Math::BesselJn)),
     elemental("besyn", Gnu, N_X, Like(1), math(Math::BesselYn)),
     elemental("dbesjn", Gnu, N_X, Like(1), math(Math::BesselJn)),

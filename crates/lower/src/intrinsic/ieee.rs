@@ -1,6 +1,7 @@
 //! The elemental functions of `ieee_arithmetic` (F2018 17.11). Those that classify work on the bits, so that they
 //! signal nothing and hold under `-ffast-math`.
 
+use fold::{Real, model};
 use hir::Ieee;
 use ir::{Binary, Conversion, Expr, Math, Place, Relation, Ty};
 
@@ -34,12 +35,11 @@ struct Encoding {
 }
 
 impl Encoding {
-    fn bits(&self, constant: Expr) -> Expr {
-        let Expr::Real(bits, _) = constant else { unreachable!("a real constant") };
-        Expr::Int(bits as i128, self.ty)
+    fn bits(&self, constant: Real) -> Expr {
+        Expr::Int(constant.bits as i128, self.ty)
     }
 
-    fn is_below(&self, constant: Expr) -> Expr {
+    fn is_below(&self, constant: Real) -> Expr {
         self.magnitude.clone().less(self.bits(constant))
     }
 
@@ -48,21 +48,20 @@ impl Encoding {
     }
 
     fn is_finite(&self) -> Expr {
-        self.is_below(real(f64::INFINITY, self.kind))
+        self.is_below(Real::infinity(self.kind))
     }
 
     fn is_nan(&self) -> Expr {
-        self.bits(real(f64::INFINITY, self.kind)).less(self.magnitude.clone())
+        self.bits(Real::infinity(self.kind)).less(self.magnitude.clone())
     }
 
     fn class(&self) -> Expr {
-        let finite = self.is_below(real::tiny(self.kind)).select(int(POSITIVE_SUBNORMAL), int(POSITIVE_NORMAL));
+        let finite = self.is_below(Real::tiny(self.kind)).select(int(POSITIVE_SUBNORMAL), int(POSITIVE_NORMAL));
         let positive =
             self.is_finite().select(self.is_zero().select(int(POSITIVE_ZERO), finite), int(POSITIVE_INFINITY));
         let number =
             self.is_negative.clone().select(int(NEGATIVE_INFINITY + POSITIVE_INFINITY) - positive.clone(), positive);
-        self.is_nan()
-            .select(self.is_below(real(f64::NAN, self.kind)).select(int(SIGNALING_NAN), int(QUIET_NAN)), number)
+        self.is_nan().select(self.is_below(Real::nan(self.kind)).select(int(SIGNALING_NAN), int(QUIET_NAN)), number)
     }
 }
 
@@ -70,7 +69,7 @@ impl<'a> Lowerer<'a> {
     fn encoding(&mut self, x: &Expr) -> Encoding {
         let Ty::Real(kind) = self.type_of(x) else { unreachable!("the argument is real") };
         let ty = Ty::Int(Ty::Real(kind).scalar_size() as u8);
-        let (bits, sign) = (self.hold(self.convert_by(Conversion::Bits, ty, x.clone())), real::sign_bit(kind));
+        let (bits, sign) = (self.hold(self.convert_by(Conversion::Bits, ty, x.clone())), model::bit_size(kind) - 1);
         let sign_bit = bits.clone().binary(Binary::ShiftRightLogical, Expr::Int(sign.into(), ty)).and(Expr::Int(1, ty));
         let magnitude = self.hold(bits.and(Expr::Int(((1_u128 << sign) - 1) as i128, ty)));
         Encoding { is_negative: self.hold(sign_bit.differs(Expr::Int(0, ty))), magnitude, kind, ty }
@@ -116,7 +115,7 @@ impl<'a> Lowerer<'a> {
             }
             IsNormal => {
                 let encoding = self.encoding(&x);
-                encoding.is_zero().or(encoding.is_finite().and(!encoding.is_below(real::tiny(kind))))
+                encoding.is_zero().or(encoding.is_finite().and(!encoding.is_below(Real::tiny(kind))))
             }
             Signaling(relation) => {
                 let y = self.held(arguments.at(1));
@@ -132,7 +131,7 @@ impl<'a> Lowerer<'a> {
                     relation @ (Relation::Equal | Relation::NotEqual) => x.compare(relation, y),
                     relation => {
                         let is_signaling =
-                            |encoding: Encoding| encoding.is_nan().and(encoding.is_below(real(f64::NAN, kind)));
+                            |encoding: Encoding| encoding.is_nan().and(encoding.is_below(Real::nan(kind)));
                         let signals = is_signaling(self.encoding(&x)).or(is_signaling(self.encoding(&y)));
                         self.when(signals, |this| drop(this.runtime(abi::entry::SIGNAL_INVALID, [Expr::bool(true)])));
                         (!is_unordered).and(self.ordering(&x).compare(relation, self.ordering(&y)))
@@ -197,14 +196,11 @@ impl<'a> Lowerer<'a> {
 }
 
 fn value_of_class(class: Expr, kind: u8) -> Expr {
-    let negated = |value: Expr| {
-        let Expr::Real(bits, _) = value else { unreachable!("a real constant") };
-        Expr::Real(bits | 1 << real::sign_bit(kind), kind)
-    };
-    let positives = [real(0.0, kind), real::subnormal(kind), real(42.0, kind), real(f64::INFINITY, kind)];
-    let negatives = positives.clone().into_iter().rev().map(negated);
-    let values = [real::signaling_nan(kind), real(f64::NAN, kind)].into_iter().chain(negatives).chain(positives);
+    let subnormal = Real::tiny(kind).scale(-1);
+    let positives = [Real::from_integer(0, kind), subnormal, Real::from_integer(42, kind), Real::infinity(kind)];
+    let negatives = positives.into_iter().rev().map(|value| -value);
+    let values = [Real::signaling_nan(kind), Real::nan(kind)].into_iter().chain(negatives).chain(positives);
     (SIGNALING_NAN..)
-        .zip(values)
+        .zip(values.map(real::constant))
         .fold(real(0.0, kind), |other, (code, value)| class.clone().equals(int(code)).select(value, other))
 }

@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
             CAssociated => {
                 let address = self.c_address(subject);
                 let same = arguments.get(1).map(|other| {
-                    let presence = self.dummy_presence(other).unwrap_or(Expr::bool(true));
+                    let presence = self.is_present(other);
                     self.choose(
                         presence,
                         Ty::Bool,
@@ -112,7 +112,7 @@ impl<'a> Lowerer<'a> {
             None => array.count(),
         };
         let Some(dim) = dim else { return total(self) };
-        let presence = self.dummy_presence(dim).unwrap_or(Expr::bool(true));
+        let presence = self.is_present(dim);
         self.choose(presence, INDEX, |this| this.dimension_inquiry(Inquiry::Size, subject, &array, dim), total)
     }
 
@@ -229,7 +229,7 @@ impl<'a> Lowerer<'a> {
     fn associated(&mut self, pointer: &'a hir::Expr, target: Option<&'a hir::Expr>) -> Expr {
         let holder = self.holder(pointer);
         let Some(target) = target else { return holder.is_set() };
-        let is_absent = !self.dummy_presence(target).unwrap_or(Expr::bool(true));
+        let is_absent = !self.is_present(target);
         if pointer.ty == Type::Procedure {
             return holder.is_set().and(is_absent.or(holder.base().equals(self.scalar(target))));
         }

@@ -38,7 +38,7 @@ impl<'a> Lowerer<'a> {
         Operand::Scalar(match function {
             Abs => abs(&x),
             Aimag => x.unary(Unary::ImaginaryPart),
-            Conjg => complex(x.clone().unary(Unary::RealPart), x.unary(Unary::ImaginaryPart).unary(Unary::Negate)),
+            Conjg => real::conjugate(x),
             Cmplx => complex(x, self.optional(arguments.get(1), ty, zero)),
             Aint => call(Math::Trunc, [x]),
             Anint | Nint => call(Math::Round, [x]),

@@ -11,7 +11,7 @@ use super::numeric::{abs, is_nan};
 use super::{Arguments, Axis};
 use crate::Lowerer;
 use crate::array::{Array, Source};
-use crate::real::{self, complex, number, real};
+use crate::real::{self, number, real};
 use crate::view::{Element, Operand, View, register_ty};
 
 /// The elements that go into one result: all of an array, or those along one dimension.
@@ -62,7 +62,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Combines `term` of each element of a line, in any order.
-    fn combine(
+    pub(super) fn combine(
         &mut self,
         line: &Line,
         operator: Binary,
@@ -98,7 +98,7 @@ impl<'a> Lowerer<'a> {
         let mask = self.mask(arguments.get(2), &array.shape);
         let element = if ty.is_character() { array.element.clone() } else { self.plain_element(ty) };
         let (shape, register) = (array.shape.clone(), register_ty(ty));
-        let greatest = i128::MAX >> (128 - 8 * u32::from(ty.kind().unwrap_or(1)));
+        let greatest = fold::model::huge_integer(ty.kind().unwrap_or(1));
         let (name, operator, identity) = match (reduction, register) {
             (Sum, _) => ("SUM", Binary::Add, number(0, register)),
             (Count, _) => ("COUNT", Binary::Add, number(0, register)),
@@ -193,15 +193,12 @@ impl<'a> Lowerer<'a> {
         let (array, operation) = (self.array(arguments.at(0)), arguments.at(1));
         let mask = self.mask(arguments.get(3), &array.shape);
         let identity = arguments.get(4).map(|identity| self.optional_array(identity));
-        let (callee, interface) = match operation.kind {
-            ExprKind::Procedure(id) => (Callee::Direct, Some(id)),
-            _ => (
-                Callee::Indirect(operation.clone()),
-                self.program.whole_object(operation).and_then(|object| object.interface),
-            ),
+        let callee = match operation.kind {
+            ExprKind::Procedure(_) => Callee::Direct,
+            _ => Callee::Indirect(operation.clone()),
         };
         let (element, shape, ty) = (array.element.clone(), array.shape.clone(), array.ty());
-        let interface = interface.expect("the operation has an explicit interface");
+        let interface = self.program.interface_of(operation).expect("the operation has an explicit interface");
         self.by_line("REDUCE", element, &shape, arguments.get(2), move |this, line| {
             let (total, is_empty) = (this.scalar_temporary(array.element.clone()), this.cell(Expr::bool(true)));
             this.each_selected(line, &mask, |this, indices, _| {
@@ -251,8 +248,7 @@ impl<'a> Lowerer<'a> {
         let sum = self.inner_product(ty, count, |this, index| {
             let [mut x, y] = [&left, &right].map(|vector| this.scalar_at(vector, std::slice::from_ref(index)));
             if let Type::Complex(_) = ty {
-                x = this.hold(x);
-                x = complex(x.clone().unary(Unary::RealPart), x.unary(Unary::ImaginaryPart).unary(Unary::Negate));
+                x = real::conjugate(this.hold(x));
             }
             [x, y]
         });

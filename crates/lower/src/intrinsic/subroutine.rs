@@ -9,6 +9,7 @@ use super::Arguments;
 use super::bits::{Word, bitwise_operator, merge_bits};
 use crate::Lowerer;
 use crate::array::Array;
+use crate::descriptor::Holder;
 use crate::masked::{Target, Value};
 use crate::view::{Operand, View, register_ty};
 
@@ -67,7 +68,7 @@ impl<'a> Lowerer<'a> {
     /// Stores to an argument, if it is present.
     pub fn set(&mut self, variable: Option<&'a hir::Expr>, value: Expr) {
         let Some(variable) = variable else { return };
-        self.when(self.dummy_presence(variable).unwrap_or(Expr::bool(true)), |this| {
+        self.when(self.is_present(variable), |this| {
             let place = this.view(variable).place;
             this.store(place, value);
         });
@@ -76,13 +77,11 @@ impl<'a> Lowerer<'a> {
     /// FROM may be a part of what TO holds, so it is taken out first.
     fn move_alloc(&mut self, arguments: Arguments<'a>) {
         let (from, to) = (self.holder(arguments.at(0)), self.holder(arguments.at(1)));
-        let size = layout::object_size(self.program, from.object).expect("a holder has a constant size");
-        let taken = crate::descriptor::Holder { place: self.slot(size, 8), ..from.clone() };
-        self.copy_bytes(taken.place.clone(), from.place.clone(), Expr::size(size));
+        let taken = Holder { place: self.slot(layout::holder_size(from.object), 8), ..from.clone() };
+        self.copy_holder(&taken, &from);
         self.nullify(&from);
         self.deallocate_if_set(&to);
-        let view = self.open(&taken);
-        let view = self.pin(view);
+        let view = self.open_pinned(&taken);
         self.emit(Stmt::Transfer(view.place.base.clone()));
         self.associate(&to, &view);
         for index in 0..from.object.coshape.rank() {

@@ -1,8 +1,8 @@
 //! The functions that rearrange an array. Most are maps from the result's indices to the source's.
 
 use hir::Type;
-use ir::array::{DefinitionKind, Purpose, Reduction};
-use ir::{Binary, Expr, INDEX, Relation, Stmt};
+use ir::array::{DefinitionKind, Purpose};
+use ir::{Binary, Expr, INDEX, Relation};
 
 use super::reduce::Line;
 use super::{Arguments, Axis};
@@ -48,8 +48,7 @@ impl<'a> Lowerer<'a> {
             return self.shared(shifts, Purpose::Intrinsic("SHIFT"));
         }
         let amount = self.scalar_at(&shifts, &[]);
-        let amount = self.hold(amount);
-        self.uniform(Type::Integer(8), Vec::new(), amount)
+        self.scalar_result(Type::Integer(8), amount)
     }
 
     pub(super) fn cshift(&mut self, arguments: Arguments<'a>) -> Array<'a> {
@@ -154,19 +153,10 @@ impl<'a> Lowerer<'a> {
         let (source, mask) = (self.array(arguments.at(0)), self.array(arguments.at(1)));
         self.check_shape(arguments.at(1), &mask.shape, &source.shape);
         let mask = self.shared(mask, purpose);
-        let rule = self.rule(&source.shape, |this, indices| {
+        let count = self.combine(&Line::whole(&source.shape), Binary::Add, Expr::ZERO, |this, indices| {
             let is_selected = this.scalar_at(&mask, indices);
-            vec![this.convert(INDEX, is_selected)]
+            this.convert(INDEX, is_selected)
         });
-        let count = self.new_value(INDEX);
-        self.emit(Stmt::Reduce(Box::new(Reduction {
-            result: count,
-            operator: Binary::Add,
-            initial: Expr::ZERO,
-            rule,
-            span: self.span,
-        })));
-        let count = Expr::Value(count);
         let vector = arguments.get(2).map(|vector| self.optional_array(vector));
         if vector.is_none() && fits_register(source.ty()) {
             let rule = self.rule(&source.shape, |this, indices| {

@@ -13,7 +13,6 @@ impl<'a> Lowerer<'a> {
     pub(super) fn atomic_construct(&mut self, construct: &'a Construct, access: Atomic) {
         let location = construct.parameter(Parameter::Location).expect("an atomic construct has a location");
         let shared = self.view(location);
-        let shared = self.pin(shared);
         let ty = shared.place.ty;
         let is_narrow = matches!(ty, Ty::Int(..=8) | Ty::Real(..=8));
         let copy = if is_narrow {

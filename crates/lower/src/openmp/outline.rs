@@ -5,13 +5,13 @@
 
 use hir::openmp::{Attribute, Construct, Kind, for_each_defined_variable, for_each_free_variable};
 use hir::{Attributes, StmtKind, Storage, VariableId};
-use ir::{Content, Expr, Linkage, ObjectId, Origin, Place, Stmt, Ty};
+use ir::{Expr, Linkage, ObjectId, Origin, Place, Stmt, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::private::is_number;
 use super::runtime::Shape;
 use crate::Lowerer;
-use crate::emit::displaced;
+use crate::descriptor::field_of;
 use crate::variable::Binding;
 use crate::view::Operand;
 
@@ -47,10 +47,6 @@ impl Published<'_> {
     }
 }
 
-pub fn field(record: &Place, offset: u64, ty: Ty) -> Place {
-    Place { ty, content: Content::Descriptor, ..displaced(record.clone(), Expr::size(offset)) }
-}
-
 fn objects_of<'b>(binding: &'b mut Binding) -> Vec<&'b mut ObjectId> {
     match &mut binding.operand {
         Operand::Scalar(_) => Vec::new(),
@@ -81,7 +77,7 @@ impl<'a> Lowerer<'a> {
             _ => {
                 let ty = self.type_of(&value);
                 let offset = size.next_multiple_of(ty.scalar_size().min(16));
-                self.store(field(&place, offset, ty), value);
+                self.store(field_of(&place, offset, ty), value);
                 size = offset + ty.scalar_size();
                 Field::Stored(offset, ty)
             }
@@ -95,7 +91,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn read_record(&mut self, record: &Record, place: &Place) -> std::vec::IntoIter<Expr> {
         let unpack = |stored: &Field| match *stored {
             Field::Constant(ref value) => value.clone(),
-            Field::Stored(offset, ty) => self.hold(field(place, offset, ty).load()),
+            Field::Stored(offset, ty) => self.hold(field_of(place, offset, ty).load()),
         };
         record.fields.iter().map(unpack).collect::<Vec<_>>().into_iter()
     }
@@ -244,7 +240,8 @@ impl<'a> Lowerer<'a> {
             if chain.is_some() {
                 this.function.frame = values.next().map(|base| this.unknown_place(base));
             }
-            let event = construct.parameter(hir::openmp::Parameter::Event).map(|_| field(&place, 0, ir::INDEX).load());
+            let event =
+                construct.parameter(hir::openmp::Parameter::Event).map(|_| field_of(&place, 0, ir::INDEX).load());
             build(this, values.chain(event).collect());
             result
         });

@@ -75,21 +75,18 @@ impl<'a> Lowerer<'a> {
         };
         let operand = match &original.operand {
             Operand::Holder(holder) => {
-                let size = Expr::size(layout::object_size(self.program, object).expect("a holder has a constant size"));
-                let copy = Holder::new(storage(self, &[], size.clone()), holder.object, holder.length.clone());
-                self.copy_bytes(copy.place.clone(), holder.place.clone(), size);
+                let place = storage(self, &[], Expr::size(layout::holder_size(object)));
+                let copy = Holder::new(place, holder.object, holder.length.clone());
+                self.copy_holder(&copy, holder);
                 self.detach(&copy, attribute);
                 copy.into()
             }
             Operand::View(view) => {
                 let place = storage(self, &view.shape(), view.element.size.clone());
-                let copy =
-                    self.laid_out(place, view.element.clone(), view.lower_bounds().into_iter().zip(view.shape()));
-                self.when(original.presence.clone().unwrap_or(Expr::bool(true)), |this| {
-                    match attribute.is_copied_in() {
-                        true => this.initialize_from(&copy, &(**view).clone().into()),
-                        false => this.initialize(&copy),
-                    }
+                let copy = self.laid_out_like(place, view);
+                self.when(original.is_present(), |this| match attribute.is_copied_in() {
+                    true => this.initialize_from(&copy, &(**view).clone().into()),
+                    false => this.initialize(&copy),
                 });
                 copy.into()
             }
@@ -103,15 +100,10 @@ impl<'a> Lowerer<'a> {
         match (copy.object.is_pointer(), attribute) {
             (true, Attribute::Reduction) | (false, _) if !attribute.is_copied_in() => {
                 self.when(copy.is_set(), |this| {
-                    let shared = this.open(copy);
-                    let shared = this.pin(shared);
+                    let shared = this.open_pinned(copy);
                     let place = Place { base: this.heap(shared.bytes()), ..shared.first().place };
                     let place = Place { indices: Vec::new(), ..place };
-                    let own = this.laid_out(
-                        place,
-                        shared.element.clone(),
-                        shared.lower_bounds().into_iter().zip(shared.shape()),
-                    );
+                    let own = this.laid_out_like(place, &shared);
                     this.associate(copy, &own);
                     this.initialize(&own);
                 })
@@ -127,7 +119,7 @@ impl<'a> Lowerer<'a> {
                 self.deallocate_if_set(holder);
             }
             Operand::View(view) if self.traits(view.ty()).needs_destruction() => {
-                self.when(copy.presence.clone().unwrap_or(Expr::bool(true)), |this| this.destroy(view));
+                self.when(copy.is_present(), |this| this.destroy(view));
             }
             _ => {}
         }
@@ -137,13 +129,11 @@ impl<'a> Lowerer<'a> {
     pub(super) fn assign_operand(&mut self, target: &Operand<'a>, source: &Operand<'a>) {
         match (target, source) {
             (Operand::Holder(target), Operand::Holder(source)) if target.object.is_pointer() => {
-                let size = layout::object_size(self.program, target.object).expect("a holder has a constant size");
-                self.copy_bytes(target.place.clone(), source.place.clone(), Expr::size(size));
+                self.copy_holder(target, source);
             }
             (Operand::Holder(target), Operand::Holder(source)) => {
                 let assign = |this: &mut Self| {
-                    let value = this.open(source);
-                    let value = this.pin(value);
+                    let value = this.open_pinned(source);
                     let lowers = value.lower_bounds();
                     this.assign_evaluated(target, value.into(), lowers);
                 };
@@ -165,7 +155,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn copy_out(&mut self, originals: &Originals<'a>) {
         for (id, original) in originals {
             let copy = self.variable(*id);
-            let presence = original.presence.clone().unwrap_or(Expr::bool(true));
+            let presence = original.is_present();
             self.when(presence, |this| this.assign_operand(&original.operand, &copy));
         }
     }
@@ -205,7 +195,6 @@ impl<'a> Lowerer<'a> {
         let mut totals = Vec::new();
         for (index, reduction) in construct.reductions.iter().enumerate() {
             let view = self.view(&reduction.item);
-            let view = self.pin(view);
             let address = addresses.get(index).map(|address| self.unknown_place(address.clone()));
             totals.push(address.map_or(view.clone(), |place| self.shaped(place, view.element.clone(), &view.shape())));
         }
@@ -241,7 +230,6 @@ impl<'a> Lowerer<'a> {
 
     fn start_reduction(&mut self, reduction: &'a Reduction, total: &View<'a>) -> View<'a> {
         let part = self.view(&reduction.item);
-        let part = self.pin(part);
         if let Some(initializer) = &reduction.reducer.initializer {
             self.apply_reducer(&reduction.reducer, initializer, &part, total);
         }

@@ -5,7 +5,8 @@ use hir::openmp::{Cancelled, Dependence, Flags, Schedule};
 use ir::{Argument, Expr, INDEX, Linkage, Place, Reach, Stmt, Ty};
 
 use super::loops::{Nest, Range};
-use super::outline::{Region, field};
+use super::outline::Region;
+use crate::descriptor::field_of;
 use crate::emit::{BYTE, INT, int};
 use crate::{Lowerer, OpenMpRuntime};
 
@@ -42,7 +43,7 @@ pub struct Dispatch {
 
 impl Dispatch {
     fn word(&self, index: u64) -> Place {
-        field(&self.words, 8 * index, INDEX)
+        field_of(&self.words, 8 * index, INDEX)
     }
 }
 
@@ -102,7 +103,7 @@ impl Lowerer<'_> {
         let place = self.slot(8 * count, 8);
         self.expose(place.object);
         for (index, value) in (0..).zip(values) {
-            self.store(field(&place, 8 * index, self.type_of(&value)), value);
+            self.store(field_of(&place, 8 * index, self.type_of(&value)), value);
         }
         place
     }
@@ -135,7 +136,7 @@ impl Lowerer<'_> {
             }
             Shape::Task if !self.is_libgomp() => {
                 let [_, task] = [INT, Ty::Ptr].map(|ty| self.plain_parameter(ty));
-                let record = field(&self.unknown_place(task), 0, Ty::Ptr).load();
+                let record = field_of(&self.unknown_place(task), 0, Ty::Ptr).load();
                 (self.hold(record), Some(int(0)))
             }
             _ => (self.plain_parameter(Ty::Ptr), None),
@@ -295,7 +296,7 @@ impl Lowerer<'_> {
             None
         });
         self.kmp("copyprivate", [Expr::size(8), word.base.clone(), Expr::Function(copy), is_chosen.load()]);
-        self.hold(field(&word, 0, Ty::Ptr).load())
+        self.hold(field_of(&word, 0, Ty::Ptr).load())
     }
 
     /// Returns whether this thread has a first range.
@@ -434,13 +435,13 @@ impl Lowerer<'_> {
         let header = Expr::index(TASK_HEADER + 8);
         let task = self.kmp_call("omp_task_alloc", [flags, header, size.clone(), function.clone()], Some(Ty::Ptr));
         let header = self.unknown_place(task.clone());
-        let record = self.hold(field(&header, 0, Ty::Ptr).load());
+        let record = self.hold(field_of(&header, 0, Ty::Ptr).load());
         let record = self.unknown_place(record);
         self.copy_bytes(record.clone(), region.record.place.clone(), size);
-        self.store(field(&header, TASK_PRIORITY, INT), priority);
+        self.store(field_of(&header, TASK_PRIORITY, INT), priority);
         if let Some(event) = clauses.event.clone() {
             let handle = self.kmp_call("task_allow_completion_event", [task.clone()], Some(INDEX));
-            [event, field(&record, 0, INDEX)].into_iter().for_each(|place| self.store(place, handle.clone()));
+            [event, field_of(&record, 0, INDEX)].into_iter().for_each(|place| self.store(place, handle.clone()));
         }
         let dependences = [int(clauses.dependences.len() as i128), list, int(0), Expr::NULL];
         let defer = |this: &mut Self| match clauses.dependences.is_empty() {

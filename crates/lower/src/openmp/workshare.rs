@@ -83,7 +83,7 @@ impl<'a> Lowerer<'a> {
 
     fn divide_assignment(&mut self, target: &'a hir::Expr, value: &'a hir::Expr) {
         let (array, view) = (self.array(value), self.view(target));
-        let (view, mut fits) = (self.pin(view), Expr::bool(true));
+        let mut fits = Expr::bool(true);
         if self.is_reallocated(target, value) {
             let extents = view.shape().into_iter().zip(array.shape.clone());
             fits = self.holder(target).is_set().and(all(extents.map(|(old, new)| old.equals(new))));

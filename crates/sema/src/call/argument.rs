@@ -200,7 +200,7 @@ impl<'a> Checker<'a> {
         }
         let is_sequence = matches!(object.shape, ArraySpec::Explicit(_) | ArraySpec::AssumedSize { .. });
         let rank_agrees = object.shape == ArraySpec::AssumedRank
-            || !self.is_assumed_rank(value)
+            || !self.program.is_assumed_rank(value)
                 && (is_elemental
                     || object.rank() == value.rank()
                     || is_sequence && (value.rank() > 0 || Self::starts_sequence(object, value)));
@@ -208,7 +208,8 @@ impl<'a> Checker<'a> {
             return None;
         }
         let wanted = self.describe_value(&crate::expr::whole(ExprKind::Null, object, value.span));
-        let found = if self.is_assumed_rank(value) { "of assumed rank".to_owned() } else { self.describe_value(value) };
+        let found =
+            if self.program.is_assumed_rank(value) { "of assumed rank".to_owned() } else { self.describe_value(value) };
         Some(format!("is {wanted}, but this is {found}"))
     }
 
@@ -222,10 +223,6 @@ impl<'a> Checker<'a> {
             && self.object(dummy).ty != Type::Procedure
             && self.may_be_procedure(dummy)
             && self.variable_info[dummy].scope.is_some_and(is_waiting)
-    }
-
-    pub fn is_assumed_rank(&self, value: &Expr) -> bool {
-        matches!(value.kind, ExprKind::Variable(variable) if self.object(variable).shape == ArraySpec::AssumedRank)
     }
 
     /// F2018 15.5.2.11: a scalar that may stand for an array.
@@ -246,7 +243,7 @@ impl<'a> Checker<'a> {
             Argument::Expr(value) if matches!(value.kind, ExprKind::Boz(_)) => {
                 self.expect_value(value).map(Argument::Expr)
             }
-            Argument::Expr(value) if value.kind == ExprKind::Null || self.is_assumed_rank(&value) => {
+            Argument::Expr(value) if value.kind == ExprKind::Null || self.program.is_assumed_rank(&value) => {
                 bail!(self, actual.span, "this argument needs an explicit interface")
             }
             Argument::Expr(Expr { kind: ExprKind::Procedure(id), .. }) if self.program.procedures[id].is_elemental => {

@@ -88,7 +88,7 @@ impl Checker<'_> {
                     return fault(format!("`{name}` has length {used} here, but returns a string of length {defined}"));
                 }
                 let (used, defined) = (self.object(used).ty, self.object(defined).ty);
-                if !self.is_same_type(used, defined) && !self.has_errors() {
+                if !self.program.is_same_type(used, defined) && !self.has_errors() {
                     let message =
                         format!("`{name}` is {} here, but returns {}", self.describe(used), self.describe(defined));
                     let declared = self.program.procedures[call.interface].span;

@@ -84,7 +84,7 @@ impl<'a> Checker<'a> {
         }
         let takes_any_rank = object.shape == ArraySpec::AssumedRank;
         let rank_agrees =
-            takes_any_rank || !self.is_assumed_rank(value) && (is_elemental || object.rank() == value.rank());
+            takes_any_rank || !self.program.is_assumed_rank(value) && (is_elemental || object.rank() == value.rank());
         if !rank_agrees || !self.is_compatible(object.ty, value.ty) {
             return None;
         }

@@ -23,7 +23,7 @@ impl Checker<'_> {
             return self.interface_difference(wanted, found, None);
         }
         match (expected.result, actual.result) {
-            (Some(a), Some(b)) if !self.is_same_type(self.object(a).ty, self.object(b).ty) => {
+            (Some(a), Some(b)) if !self.program.is_same_type(self.object(a).ty, self.object(b).ty) => {
                 self.result_difference(self.object(a), self.object(b))
             }
             (Some(a), Some(b)) if self.object(a).rank() != self.object(b).rank() => {
@@ -73,7 +73,7 @@ impl Checker<'_> {
     fn result_difference(&self, wanted: &Object, found: &Object) -> Option<String> {
         Some(match found.ty {
             Type::Assumed => return None,
-            ty if self.is_same_type(wanted.ty, ty) => "its result differs in rank or attributes".to_owned(),
+            ty if self.program.is_same_type(wanted.ty, ty) => "its result differs in rank or attributes".to_owned(),
             ty => format!("its result is {}, not {}", self.describe(ty), self.describe(wanted.ty)),
         })
     }
@@ -82,7 +82,7 @@ impl Checker<'_> {
         let is_unknown = |object: &Object| object.has(Attributes::NO_ARG_CHECK) || object.ty == Type::Procedure;
         !is_unknown(a)
             && !is_unknown(b)
-            && (!self.is_same_type(a.ty, b.ty) || a.ty.is_polymorphic() != b.ty.is_polymorphic())
+            && (!self.program.is_same_type(a.ty, b.ty) || a.ty.is_polymorphic() != b.ty.is_polymorphic())
     }
 
     fn differ(&self, a: &Object, b: &Object) -> bool {

@@ -215,7 +215,7 @@ impl<'a> Checker<'a> {
             }
             _ => {}
         }
-        self.with_context(row, |context| intrinsics::subroutine(context, row, arguments, span))
+        Ok(vec![self.with_context(row, |context| intrinsics::subroutine(context, row, arguments, span))?])
     }
 
     /// A function that does what the specific intrinsic does (F2018 16.8).

@@ -143,7 +143,7 @@ impl<'a> Checker<'a> {
         let bindings = self.each(dummies.into_iter().zip(actuals), |this, (dummy, actual)| {
             let ty = this.object(dummy).ty;
             let argument = this.plain_argument(actual).and_then(|argument| this.expect_value(argument))?;
-            let agrees = argument.rank() == 0 && this.is_same_type(ty, argument.ty);
+            let agrees = argument.rank() == 0 && this.program.is_same_type(ty, argument.ty);
             Ok((dummy, this.expect(argument, &format!("a scalar {}", this.describe(ty)), |_| agrees)?))
         })?;
         Ok(crate::expr::like(value, |body| ExprKind::Let(bindings, body)))

@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
         }
         let ty = *elements.ty.get_or_insert(value.ty.declared());
         let (this, first) = match (elements.length, value.length) {
-            _ if !self.is_same_type(ty, value.ty) => (self.describe(value.ty), self.describe(ty)),
+            _ if !self.program.is_same_type(ty, value.ty) => (self.describe(value.ty), self.describe(ty)),
             (Some(first), Some(this)) if first != this => (format!("of length {this}"), format!("of length {first}")),
             _ => {
                 elements.length = elements.length.or(value.length);

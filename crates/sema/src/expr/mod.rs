@@ -204,7 +204,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn check_alternatives(&mut self, first: &Expr, second: &Expr) -> Checked<()> {
-        if self.is_same_type(first.ty, second.ty) && first.rank() == second.rank() {
+        if self.program.is_same_type(first.ty, second.ty) && first.rank() == second.rank() {
             return Ok(());
         }
         let diagnostic = Diagnostic::error(second.span, "the alternatives must agree in type, kind and rank");

@@ -187,7 +187,7 @@ impl<'a> Checker<'a> {
         let is_unchecked =
             target.ty == Type::Unlimited && matches!(pointer.ty, Type::Derived(ty) if !self.is_extensible(ty));
         let ranks_agree = if is_remapped {
-            target.rank() > 0 || self.is_assumed_rank(&target)
+            target.rank() > 0 || self.program.is_assumed_rank(&target)
         } else {
             target.rank() == pointer.rank()
         };

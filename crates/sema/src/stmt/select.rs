@@ -141,7 +141,7 @@ impl<'a> Checker<'a> {
                 Some(guard) => this.type_guard(guard, selector.ty, &mut seen)?,
             };
             let mut object = this.associate_object(&selector, ty);
-            if this.is_assumed_rank(&selector) {
+            if this.program.is_assumed_rank(&selector) {
                 object.shape = ArraySpec::AssumedRank;
             }
             Ok(this.guarded(guard, &association.name, &selector, object, &case.body))
@@ -202,7 +202,7 @@ impl<'a> Checker<'a> {
     ) -> Checked<StmtKind> {
         self.check_one_default(cases);
         let selector = self.expr(&association.selector)?;
-        let (&ExprKind::Variable(variable), true) = (&selector.kind, self.is_assumed_rank(&selector)) else {
+        let (&ExprKind::Variable(variable), true) = (&selector.kind, self.program.is_assumed_rank(&selector)) else {
             bail!(self, selector.span, "the selector of SELECT RANK must be an assumed-rank variable");
         };
         let mut model = self.associate_object(&selector, selector.ty);
