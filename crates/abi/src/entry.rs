@@ -1,16 +1,13 @@
-//! Every entry point of the runtime that generated code calls, but for the [`library`](crate::library) intrinsics and
-//! those of [`io`](crate::io). The runtime checks its definitions against these when it is compiled.
+//! Every entry point of the runtime that generated code calls, but for those that have a module of their own. The
+//! runtime checks its definitions against these when it is compiled.
 //!
 //! A flag is an `I32` that is 0 or 1. A string is an address and a length in characters. A file name or a message
 //! with no length ends with a zero byte.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
-    I8,
-    I16,
     I32,
     I64,
-    I128,
     F32,
     F64,
     Ptr,

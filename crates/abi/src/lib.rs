@@ -1,4 +1,7 @@
 //! What the compiler and the runtime share, defined once. Knows nothing of either.
+//!
+//! It declares the entry points ([`entry`], [`io`], [`library`], [`openmp`], [`unset`]) and lays out the data that
+//! crosses them ([`descriptor`], [`type_table`], [`options`]). The only logic is the parser of a [`format`](mod@format).
 
 pub mod descriptor;
 pub mod entry;

@@ -33,11 +33,8 @@ pub fn int(value: i128) -> Expr {
 
 fn scalar_ty(scalar: Scalar) -> Ty {
     match scalar {
-        Scalar::I8 => Ty::Int(1),
-        Scalar::I16 => Ty::Int(2),
         Scalar::I32 => Ty::Int(4),
         Scalar::I64 => Ty::Int(8),
-        Scalar::I128 => Ty::Int(16),
         Scalar::F32 => Ty::Real(4),
         Scalar::F64 => Ty::Real(8),
         Scalar::Ptr => Ty::Ptr,

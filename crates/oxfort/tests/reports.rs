@@ -105,6 +105,40 @@ fn bad_input_is_shown_with_its_unit_and_file() {
 }
 
 #[test]
+fn bad_input_names_a_cause_that_is_hard_to_see() {
+    let program = "character(4) how\nnamelist /run/ i\nread *, how\nopen (8, file='in')\n\
+        if (how == 'list') read (8, *) i, j\nif (how == 'fix') read (8, '(i5)') i\nif (how == 'nml') read (8, run)\nend\n";
+    let folder = Folder::with(&[("p.f90", program)]);
+    folder.run("oxfort p.f90");
+    for (how, input, cause) in [
+        ("list", &b"\xff\xfe1\0 \x002\0"[..], "UTF-16"),
+        ("nml", b"\xff\xfe&\0r\0", "UTF-16"),
+        ("list", b"1;2\n", "DECIMAL='COMMA'"),
+        ("list", "1 \u{2212}2\n".as_bytes(), "\n1 \u{2212}2\n   ^\nThis has a character that is not printable ASCII"),
+        ("fix", b"12\t34\n", "A tab"),
+        ("nml", b"&other i=1 /\n", "&run is missing"),
+    ] {
+        folder.write("in", input);
+        let report = folder.fail(2, &format!("echo {how} | ./a.out"));
+        assert!(report.contains(cause), "{report}");
+    }
+}
+
+#[test]
+fn asking_about_standard_output_leaves_a_shared_log_whole() {
+    let folder = Folder::with(&[("p.f90", "print '(a)', 'a'\ninquire (6, size=n)\nprint '(a)', 'b'\nend\n")]);
+    assert_eq!(folder.run("oxfort p.f90; echo earlier >log; ./a.out >>log; cat log"), "earlier\na\nb\n");
+}
+
+#[test]
+fn a_pipe_cannot_be_read_again() {
+    let folder = Folder::with(&[("p.f90", "rewind 5\nread *, i\nrewind 5\nread *, j\nprint '(2i2)', i, j\nend\n")]);
+    assert_eq!(folder.run("oxfort p.f90; seq 2 >in; ./a.out <in"), " 1 1\n");
+    let report = folder.fail(2, "seq 2 | ./a.out");
+    assert!(report.contains("line 3") && report.contains("Cannot REWIND a pipe"), "{report}");
+}
+
+#[test]
 fn a_damaged_record_names_its_file() {
     let folder = Folder::with(&[("p.f90", "open (8, file='dump.bin', form='unformatted')\nread (8) i\nend\n")]);
     folder.run("oxfort p.f90");

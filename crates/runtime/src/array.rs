@@ -2,7 +2,7 @@
 
 use std::ptr::{self, NonNull};
 
-use abi::descriptor::{Descriptor, Dimension, MAX_RANK};
+use abi::descriptor::{Attribute, Descriptor, Dimension, MAX_RANK};
 use abi::type_table::TypeTable;
 
 use crate::memory;
@@ -28,6 +28,10 @@ impl Array {
 
     pub fn ty(self) -> Type {
         Type::new(self.header().type_code, self.header().element_size)
+    }
+
+    pub fn is(self, attribute: Attribute) -> bool {
+        self.header().attribute == attribute as i8
     }
 
     pub fn size(self) -> usize {

@@ -29,10 +29,6 @@ macro_rules! require {
     };
 }
 
-fn is(array: Array, attribute: Attribute) -> bool {
-    array.header().attribute == attribute as i8
-}
-
 fn contains(dimension: &Dimension, subscript: i64) -> bool {
     subscript >= dimension.lower && (dimension.extent == -1 || subscript < dimension.lower + dimension.extent)
 }
@@ -80,7 +76,7 @@ unsafe extern "C" fn address(array: Option<Array>, subscripts: *const i64) -> *m
 unsafe extern "C" fn allocate(array: Option<Array>, lower: *const i64, upper: *const i64, length: usize) -> c_int {
     let Some(array) = array else { return INVALID_DESCRIPTOR };
     require! {
-        !is(array, Attribute::Other) => INVALID_ATTRIBUTE,
+        !array.is(Attribute::Other) => INVALID_ATTRIBUTE,
         array.base().is_null() => BASE_ADDRESS_NOT_NULL,
         array.header().rank == 0 || !(lower.is_null() || upper.is_null()) => INVALID_EXTENT,
     }
@@ -97,7 +93,7 @@ unsafe extern "C" fn deallocate(array: Option<Array>) -> c_int {
     let Some(array) = array else { return INVALID_DESCRIPTOR };
     require! {
         !array.base().is_null() => BASE_ADDRESS_NULL,
-        !is(array, Attribute::Other) => INVALID_ATTRIBUTE,
+        !array.is(Attribute::Other) => INVALID_ATTRIBUTE,
     }
     libc::free(std::mem::take(&mut array.header().base).cast());
     SUCCESS
@@ -155,7 +151,7 @@ unsafe extern "C" fn section(
     let (Some(result), Some(source)) = (result, source) else { return INVALID_DESCRIPTOR };
     require! {
         !source.base().is_null() => BASE_ADDRESS_NULL,
-        !is(result, Attribute::Allocatable) => INVALID_ATTRIBUTE,
+        !result.is(Attribute::Allocatable) => INVALID_ATTRIBUTE,
         source.header().rank > 0 => INVALID_RANK,
         result.header().element_size == source.header().element_size => INVALID_ELEMENT_LENGTH,
         result.header().type_code == source.header().type_code => INVALID_TYPE,
@@ -186,7 +182,7 @@ unsafe extern "C" fn select_part(result: Option<Array>, source: Option<Array>, o
     let (Some(result), Some(source)) = (result, source) else { return INVALID_DESCRIPTOR };
     let size = if result.ty().category == Category::Character { length } else { result.ty().size };
     require! {
-        !is(result, Attribute::Allocatable) => INVALID_ATTRIBUTE,
+        !result.is(Attribute::Allocatable) => INVALID_ATTRIBUTE,
         !source.base().is_null() => BASE_ADDRESS_NULL,
         result.header().rank == source.header().rank => INVALID_RANK,
         source.dimensions().iter().all(|dimension| dimension.extent >= 0) => INVALID_DESCRIPTOR,
@@ -203,7 +199,7 @@ unsafe extern "C" fn select_part(result: Option<Array>, source: Option<Array>, o
 #[unsafe(export_name = "CFI_setpointer")]
 unsafe extern "C" fn set_pointer(result: Option<Array>, source: Option<Array>, lower: *const i64) -> c_int {
     let Some(result) = result else { return INVALID_DESCRIPTOR };
-    if !is(result, Attribute::Pointer) {
+    if !result.is(Attribute::Pointer) {
         refuses(|| "CFI_setpointer: Result shall be the address of a C descriptor for a Fortran pointer.".into());
         return INVALID_ATTRIBUTE;
     }
@@ -215,7 +211,7 @@ unsafe extern "C" fn set_pointer(result: Option<Array>, source: Option<Array>, l
         result.header().element_size == source.header().element_size => INVALID_ELEMENT_LENGTH,
         result.header().rank == source.header().rank => INVALID_RANK,
         result.header().type_code == source.header().type_code => INVALID_TYPE,
-        !source.base().is_null() || is(source, Attribute::Pointer) => BASE_ADDRESS_NULL,
+        !source.base().is_null() || source.is(Attribute::Pointer) => BASE_ADDRESS_NULL,
         source.base().is_null() || source.dimensions().iter().all(|it| it.extent >= 0) => INVALID_EXTENT,
     }
     result.header().base = source.base();

@@ -35,7 +35,7 @@ impl<T: Passed> Passed for Option<T> {
     const AS: Scalar = T::AS;
 }
 
-/// Defines entry points of [`abi::entry`] or [`abi::io`].
+/// Defines entry points of [`abi::entry`], [`abi::io`], [`abi::openmp`] or [`abi::unset`].
 macro_rules! entries {
     (@result) => { None };
     (@result $result:ty) => { Some(<$result as $crate::export::Passed>::AS) };

@@ -1,12 +1,12 @@
 //! Converts between our descriptors and those of gfortran 8 and later.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::{ptr, slice};
 
 use abi::descriptor::{self, Attribute, Category, Dimension};
 
 use crate::array::Array;
-use crate::memory;
+use crate::{memory, program};
 
 #[repr(C)]
 pub struct Header {
@@ -35,10 +35,6 @@ unsafe fn triplets<'a>(header: *mut Header, ours: Array) -> &'a mut [Triplet] {
     slice::from_raw_parts_mut(header.add(1).cast(), ours.dimensions().len())
 }
 
-fn is(array: Array, attribute: Attribute) -> bool {
-    array.header().attribute == attribute as i8
-}
-
 fn category(array: Array) -> i8 {
     match array.ty().category {
         Category::Integer => 1,
@@ -60,7 +56,7 @@ unsafe fn describe(theirs: *mut Header, ours: Array) {
     let (size, rank) = (ours.header().element_size, ours.header().rank);
     let strides = ours.dimensions().iter().filter(|dimension| dimension.extent > 1 && !ours.base().is_null());
     let unit = strides.fold(size as i64, |unit, dimension| common_divisor(unit, dimension.stride));
-    let packs = unit != size as i64 && is(ours, Attribute::Other);
+    let packs = unit != size as i64 && ours.is(Attribute::Other);
     let (mut base, span) = (ours.base(), if packs { size as i64 } else { unit });
     if packs {
         base = memory::allocate(size * ours.size());
@@ -83,7 +79,7 @@ unsafe fn adopt(ours: Array, theirs: *mut Header) {
     if ours.base().is_null() {
         return;
     }
-    let span = if is(ours, Attribute::Pointer) { (*theirs).span } else { ours.header().element_size as i64 };
+    let span = if ours.is(Attribute::Pointer) { (*theirs).span } else { ours.header().element_size as i64 };
     for (dimension, &Triplet { stride, lower, upper }) in ours.dimensions().iter_mut().zip(&*triplets(theirs, ours)) {
         *dimension = Dimension { lower, extent: (upper - lower + 1).max(0), stride: stride * span };
     }
@@ -104,7 +100,7 @@ entries! {
 
     fn from_gfortran(ours: Option<Array>, theirs: *mut Header, is_written: i32) {
         let Some(ours) = ours else { return };
-        if !is(ours, Attribute::Other) {
+        if !ours.is(Attribute::Other) {
             adopt(ours, theirs);
         } else if (*theirs).base != ours.base() {
             if is_written != 0 {
@@ -116,7 +112,7 @@ entries! {
 
     fn mirror_gfortran(mirror: Array, agreed: Array, theirs: *mut Header) {
         static LOCK: Mutex<()> = Mutex::new(());
-        let _guard = LOCK.lock().unwrap_or_else(PoisonError::into_inner);
+        let _guard = program::lock(&LOCK);
         if leads_to_the_same(mirror, agreed) {
             adopt(mirror, theirs);
         } else {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::sync::Mutex;
 
+use abi::descriptor::Category;
 use abi::format::Round;
 
 use crate::array::{Array, Run};
@@ -72,6 +73,11 @@ fn double(state: &mut State) -> f64 {
     (next(state) >> 11) as i64 as f64 / (1u64 << 53) as f64
 }
 
+/// Enough random bits for a kind, at the high end.
+fn leading_bits(kind: u8) -> u128 {
+    with_state(|state| u128::from(next(state)) << 64 | u128::from(if kind == 16 { next(state) } else { 0 }))
+}
+
 unsafe fn fill<T>(harvest: Array, draw: impl Fn(&mut State) -> T) {
     for run in harvest.runs() {
         with_state(|state| Run::addresses(run).for_each(|element| element.cast::<T>().write_unaligned(draw(state))));
@@ -121,15 +127,14 @@ entries! {
 
 subroutines! {
     fn random_number(harvest: Array) {
-        match harvest.ty().kind {
-_ if harvest.ty().category == abi::descriptor::Category::Unsigned => harvest.elements().for_each(|element| {
-let (high, low) = with_state(|state| (next(state), if element.ty.size == 16 { next(state) } else { 0 }));
-element.set_integer(((u128::from(high) << 64 | u128::from(low)) >> (128 - 8 * element.ty.size)) as i128); }),
-4 => fill(harvest, single),
-            8 => fill(harvest, double),
-            kind => harvest.elements().for_each(|element| {
-                let (high, low) = with_state(|state| (next(state), if kind == 16 { next(state) } else { 0 }));
-                Real::finite(false, u128::from(high) << 64 | u128::from(low), -128).store(element, Round::Zero);
+        match (harvest.ty().category, harvest.ty().kind) {
+            (Category::Unsigned, kind) => harvest.elements().for_each(|element| {
+                element.set_integer((leading_bits(kind) >> (128 - 8 * element.ty.size)) as i128);
+            }),
+            (_, 4) => fill(harvest, single),
+            (_, 8) => fill(harvest, double),
+            (_, kind) => harvest.elements().for_each(|element| {
+                Real::finite(false, leading_bits(kind), -128).store(element, Round::Zero);
             }),
         }
     }

@@ -2,7 +2,7 @@
 
 use abi::io::{END_OF_FILE, END_OF_RECORD};
 
-use crate::library::{describe_errno, errno};
+use crate::system::{describe_errno, errno};
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 

@@ -222,10 +222,31 @@ impl Formatted {
         if edit.code == Code::A {
             let skipped = width.saturating_sub(item.length()).min(field.len());
             unit.record.copy_to(field.start + skipped..field.end, item);
-        } else {
-            read_value(unit, field.clone(), if short { width - field.len() } else { 0 }, item, edit)?;
+        } else if let Err(error) =
+            read_value(unit, field.clone(), if short { width - field.len() } else { 0 }, item, edit)
+        {
+            return self.read_past_mark(unit, field, item, edit, error);
         }
         if short && !self.advancing { Err(error::end_of_record()) } else { Ok(()) }
+    }
+
+    /// The first item is read again if it was a byte-order mark that spoiled its field.
+    #[cold]
+    #[inline(never)]
+    fn read_past_mark(
+        &mut self,
+        unit: &mut Unit,
+        field: Range<usize>,
+        item: Scalar,
+        edit: Edit,
+        error: Error,
+    ) -> Result {
+        if self.items > 1 || !unit.record.drop_byte_order_mark() {
+            return Err(error);
+        }
+        unit.record.position = field.start;
+        unit.record.characters_read -= field.len();
+        self.read(unit, item, edit)
     }
 
     /// The characters of the next field, and whether the record ended within it.
@@ -316,12 +337,16 @@ fn read_value(unit: &Unit, field: Range<usize>, padding: usize, item: Scalar, ed
     let text = if unit.modes.blank == Blank::Null { text.trim_ascii_end() } else { text };
     // Few fields have blanks within them, so try without looking for them.
     let pads_with_zeros = padding > 0 && unit.modes.blank == Blank::Zero && item.ty.category == Category::Integer;
-    let converted = if pads_with_zeros { Err(Invalid::Syntax) } else { convert(text) }.or_else(|_| {
-        let zeros = unit.modes.blank == Blank::Zero && !text.iter().any(|byte| b"nN".contains(byte));
-        let replace = |&byte: &u8| if byte == b' ' || byte == b'\t' { zeros.then_some(b'0') } else { Some(byte) };
-        let padding = std::iter::repeat_n(b'0', if pads_with_zeros { padding } else { 0 });
-        convert(&text.iter().filter_map(replace).chain(padding).collect::<Vec<_>>())
-    });
+    if !pads_with_zeros && convert(text).is_ok() {
+        return Ok(());
+    }
+    // To ignore it like a blank would join the digits of two columns.
+    let has_tab = text.trim_ascii_end().contains(&b'\t');
+    error::Code::ReadValue.unless(!has_tab, "A tab lies within a field of fixed width")?;
+    let zeros = unit.modes.blank == Blank::Zero && !text.iter().any(|byte| b"nN".contains(byte));
+    let replace = |&byte: &u8| if byte == b' ' || byte == b'\t' { zeros.then_some(b'0') } else { Some(byte) };
+    let padding = std::iter::repeat_n(b'0', if pads_with_zeros { padding } else { 0 });
+    let converted = convert(&text.iter().filter_map(replace).chain(padding).collect::<Vec<_>>());
     converted.map_err(|invalid| match (invalid, edit.code) {
         (_, Code::L) => error::Code::ReadValue.because("Bad value during logical read"),
         (Invalid::Negative, _) => error::Code::ReadValue.because("Negative sign for unsigned integer read"),

@@ -7,9 +7,10 @@ use abi::io::{INTERNAL_UNIT, Specifier};
 use super::error::{Code, Result};
 use super::modes::{self, Keyword};
 use super::statement::Statement;
+use super::stream::identity;
 use super::table;
 use super::unit::Unit;
-use crate::library::c_string;
+use crate::system::{c_string, file_status};
 
 /// Its low half is HUGE of a default integer.
 const UNLIMITED_LENGTH: i64 = 0x7fff_ffff_7fff_ffff;
@@ -32,14 +33,9 @@ fn logical(value: bool) -> Answer {
     Answer::Integer(value.into())
 }
 
-pub fn file_status(name: &[u8]) -> Option<libc::stat> {
-    let mut status = unsafe { std::mem::zeroed() };
-    (unsafe { libc::stat(c_string(name).as_ptr(), &mut status) } == 0).then_some(status)
-}
-
 fn find_unit(statement: &mut Statement) -> Result {
     let number = match statement.given.file_name() {
-        Some(name) => file_status(name).and_then(|file| table::find_file((file.st_dev, file.st_ino))),
+        Some(name) => file_status(name).map(identity).and_then(table::find_file),
         None => {
             Code::InquireInternalUnit
                 .unless(statement.unit != INTERNAL_UNIT, "Inquire statement identifies an internal file")?;

@@ -1,6 +1,6 @@
 //! Input/output (F2023 clauses 12 and 13).
 //!
-//! From the bottom: a [`stream`] buffers a file; a [`unit`] connects one, or a character variable, and [`record`] and
+//! From the bottom: a [`stream`] buffers a file; a [`unit`] connects one, or an [`internal`] file, and [`record`] and
 //! [`unformatted`] find its records; [`edit`] converts one field; [`formatted`], [`list`] and [`namelist`] match fields
 //! with items; [`transfer`] and the modules of the other statements serve a [`statement`], which holds its unit's lock
 //! in the [`table`] from start to end.
@@ -9,8 +9,10 @@ mod defined;
 mod edit;
 mod environment;
 mod error;
+mod excerpt;
 mod formatted;
 mod inquire;
+mod internal;
 mod list;
 mod modes;
 mod namelist;

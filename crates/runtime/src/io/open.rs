@@ -7,15 +7,14 @@ use abi::options::Convert;
 
 use super::environment;
 use super::error::{self, Code, Result};
-use super::inquire::file_status;
 use super::modes::{Access, Action, Answer, Disposal, Form, Keyword, Modes, Position, Share, Status};
 use super::specifiers::{Specifiers, spell};
 use super::statement::Statement;
-use super::stream::Stream;
+use super::stream::{Stream, identity};
 use super::table::{self, Lock};
 use super::unit::{Medium, Properties, Unit};
-use crate::library::{c_string, errno};
 use crate::program;
+use crate::system::{c_string, errno, file_status};
 
 fn default_name(number: i32) -> Vec<u8> {
     format!("fort.{number}").into_bytes()
@@ -70,7 +69,6 @@ fn open_named(name: &[u8], status: Status, action: Option<Action>) -> Result<(c_
             Status::New | Status::Scratch => libc::O_CREAT | libc::O_EXCL,
             Status::Replace => libc::O_CREAT | libc::O_TRUNC,
         };
-
         let descriptor = unsafe { libc::open(path.as_ptr(), access | creation | libc::O_CLOEXEC, 0o666) };
         if descriptor < 0 { Err(errno()) } else { Ok((descriptor, action)) }
     };
@@ -118,7 +116,7 @@ fn connect(lock: &mut Lock, mut properties: Properties, status: Status, action: 
                 .then(|| file_status(name))
                 .flatten()
                 .filter(|file| file.st_mode & libc::S_IFMT == libc::S_IFREG);
-            let taken = file.is_some_and(|file| table::find_file((file.st_dev, file.st_ino)).is_some());
+            let taken = file.is_some_and(|file| table::find_file(identity(file)).is_some());
             Code::AlreadyOpen.unless(!taken, "File already opened in another unit")?;
             open_named(name, status, action)?
         }
@@ -249,7 +247,7 @@ fn open(statement: &mut Statement) -> Result {
     }
     let (given, lock) = (&statement.given, statement.lock.as_mut().expect("it has just been locked"));
     if let Some(unit) = lock.connection() {
-        let is_same = |name| file_status(name).is_some_and(|file| (file.st_dev, file.st_ino) == unit.stream().identity);
+        let is_same = |name| file_status(name).is_some_and(|file| identity(file) == unit.stream().identity);
         if given.file_name().is_none_or(is_same) {
             return reopen(unit, given);
         }
@@ -269,7 +267,7 @@ fn close(statement: &mut Statement) -> Result {
     let (delete, properties) = (disposal == Some(Disposal::Delete), unit.properties.clone());
     Code::BadOption
         .unless(disposal != Some(Disposal::Keep) || properties.name.is_some(), "Can't KEEP a scratch file on CLOSE")?;
-    let is_standard = unit.stream().descriptor() <= libc::STDERR_FILENO;
+    let is_standard = unit.stream().is_standard();
     let closed = unit.close().map_err(|error| error::with_context(error, &format!("Cannot close{}", unit.describe())));
     lock.disconnect();
     if let Some(name) = properties.name.filter(|_| delete && !is_standard) {

@@ -2,7 +2,7 @@
 
 use abi::io::Specifier;
 
-use super::error::{Code, Result};
+use super::error::{self, Code, Result};
 use super::modes::{Access, Action, Form, Position};
 use super::record::State;
 use super::statement::Statement;
@@ -42,9 +42,9 @@ impl Unit {
             return self.stream().seek(start);
         }
         self.end_pending_record()?;
-        let end = self.stream().position();
         match form {
-            Form::Formatted => self.stream().seek_line_start(end.saturating_sub(1)),
+            _ if self.stream().position() == 0 => Ok(()),
+            Form::Formatted => self.stream().seek_line_start(),
             Form::Unformatted => self.backspace_unformatted(),
         }
     }
@@ -81,6 +81,9 @@ fn rewind(statement: &mut Statement) -> Result {
     let Some(unit) = statement.lock_unit()?.connection() else { return Ok(()) };
     Code::BadOption
         .unless(unit.properties.access != Access::Direct, "Cannot REWIND a file opened for DIRECT access")?;
+    if unit.properties.action == Action::Read && unit.offset() > 0 && unit.stream().is_pipe() {
+        return Err(error::with_context(error::system_error(libc::ESPIPE), "Cannot REWIND a pipe"));
+    }
     unit.move_to(Position::Rewind)
 }
 

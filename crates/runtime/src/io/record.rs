@@ -40,6 +40,8 @@ pub struct Record {
     continued: bool,
     /// A newline, unless DEC's carriage control says otherwise.
     ending: Option<u8>,
+    /// The end of the file, if its last line has been read and lacks an ending.
+    open_end: Option<u64>,
 }
 
 impl Record {
@@ -60,18 +62,29 @@ impl Record {
         self.bytes.get(self.position..).unwrap_or_default()
     }
 
-    /// Two more lines for a report: the text around what was read last, and a mark under that.
-    pub fn excerpt(&self) -> String {
-        const REACH: usize = 60;
-        let read = self.bytes[..self.position.min(self.bytes.len())].trim_ascii_end().len();
-        let shown = read.saturating_sub(REACH)..self.bytes.len().min(read + REACH);
-        let printable = |index| char::from_u32(self.character(index)).filter(|it| !it.is_control()).unwrap_or('?');
-        let text: String = shown.clone().map(printable).collect();
-        if text.trim().is_empty() {
-            String::new()
-        } else {
-            format!("\n{}\n{:>2$}", text.trim_end(), '^', read - shown.start)
+    pub fn is_utf16(&self) -> bool {
+        matches!(self.bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+    }
+
+    /// Removes the mark with which some editors start a file in UTF-8, and says whether there was one. It is called
+    /// only when a value has proved bad, so a program that reads the mark as characters still gets it.
+    #[cold]
+    pub fn drop_byte_order_mark(&mut self) -> bool {
+        const MARK: &[u8] = "\u{feff}".as_bytes();
+        let length = if self.wide.first() == Some(&0xfeff) { 1 } else { MARK.len() };
+        let State::Reading { start, .. } = &mut self.state else { return false };
+        if length > 1 && !self.bytes.starts_with(MARK) {
+            return false;
         }
+        *start += MARK.len() as u64;
+        self.discard(length);
+        true
+    }
+
+    #[inline]
+    fn discard(&mut self, count: usize) {
+        self.bytes.drain(..count);
+        self.wide.drain(..count.min(self.wide.len()));
     }
 
     pub fn character(&self, index: usize) -> u32 {
@@ -124,9 +137,9 @@ impl Record {
         Ok(())
     }
 
-    fn encode_utf8(&self, count: usize) -> Vec<u8> {
+    pub fn encode_utf8(&self, range: Range<usize>) -> Vec<u8> {
         let mut text = Vec::new();
-        for (index, &byte) in self.bytes[..count].iter().enumerate() {
+        for (index, &byte) in range.clone().zip(&self.bytes[range]) {
             let Some(&code @ 1..) = self.wide.get(index) else {
                 text.push(byte);
                 continue;
@@ -179,8 +192,11 @@ impl Unit {
             self.next_record += 1;
         } else {
             terminated = stream.read_line(&mut record.bytes)?;
-            if !terminated && record.bytes.is_empty() {
-                return Err(self.reach_end());
+            if !terminated {
+                if record.bytes.is_empty() {
+                    return Err(self.reach_end());
+                }
+                record.open_end = (self.properties.access == Access::Sequential).then(|| stream.position());
             }
         }
         record.state = State::Reading { start, terminated };
@@ -209,6 +225,9 @@ impl Unit {
         if self.record.state == State::Writing {
             return Ok(());
         }
+        if self.record.open_end.is_some() {
+            self.end_last_line()?;
+        }
         self.leave_record()?;
         self.record.reset(State::Writing);
         self.record.limit = match &mut self.medium {
@@ -216,6 +235,13 @@ impl Unit {
             Medium::Internal(internal) => internal.current().map_or(0, Scalar::length),
         };
         Ok(())
+    }
+
+    /// Keeps a new record from running on from a line that has no ending.
+    #[cold]
+    fn end_last_line(&mut self) -> Result {
+        let follows = self.record.open_end.take() == Some(self.stream().position());
+        if follows && self.record.state == State::Between { self.stream().write(b"\n") } else { Ok(()) }
     }
 
     /// The next `width` characters of the record, blank, for output.
@@ -283,10 +309,9 @@ impl Unit {
         let written = if record.wide.is_empty() || self.properties.encoding == Encoding::Default {
             stream.write(&record.bytes[skipped..count])
         } else {
-            stream.write(&record.encode_utf8(count)[skipped..])
+            stream.write(&record.encode_utf8(0..count)[skipped..])
         };
-        record.bytes.drain(..count);
-        record.wide.drain(..count.min(record.wide.len()));
+        record.discard(count);
         (record.position, record.left, record.continued) = (record.position.saturating_sub(count), 0, true);
         record.limit -= count;
         written
@@ -339,7 +364,7 @@ impl Unit {
         let count = self.record.position.min(self.record.bytes.len());
         match self.record.state {
             State::Reading { start, .. } if self.record.wide.is_empty() => start + count as u64,
-            State::Reading { start, .. } => start + self.record.encode_utf8(count).len() as u64,
+            State::Reading { start, .. } => start + self.record.encode_utf8(0..count).len() as u64,
             State::Between | State::Writing => self.stream().position(),
         }
     }

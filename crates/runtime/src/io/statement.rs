@@ -7,9 +7,10 @@ use abi::io::{END_OF_FILE, END_OF_RECORD, STATEMENT_ALIGNMENT, STATEMENT_SIZE, S
 
 use super::error::{Code, Error, Result};
 use super::inquire::{self, Answer};
+use super::internal;
 use super::specifiers::Specifiers;
 use super::table::{self, Lock};
-use super::transfer::{self, Transfer};
+use super::transfer::Transfer;
 use super::unit::Unit;
 use crate::program;
 use crate::scalar::{Scalar, Type};
@@ -70,10 +71,7 @@ impl Statement {
         };
         if self.flags & handlers == 0 {
             let unit = self.connection().map(|unit| unit.describe()).unwrap_or_default();
-            let is_about_text =
-                [Code::ReadValue, Code::ReadOverflow].map(|code| code as i32).contains(&condition.status);
-            let transfer = self.transfer.as_mut().filter(|_| is_about_text);
-            let text = transfer.map(|transfer| transfer.channel.unit().record.excerpt()).unwrap_or_default();
+            let text = self.transfer.as_mut().map(|transfer| transfer.explain(condition.status)).unwrap_or_default();
             program::fail_at(&unsafe { program::locus(self.file, self.line, &unit) }, &(condition.message + &text));
         }
         self.given.set_message(&condition.message);
@@ -132,7 +130,7 @@ entries! {
             statement.attempt(|_| Err(condition));
         }
         if let Some(unit) = statement.internal.take() {
-            transfer::recycle(unit);
+            internal::recycle(unit);
         }
         let status = statement.status();
         storage.drop_in_place();

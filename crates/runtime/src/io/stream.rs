@@ -5,8 +5,8 @@ use std::mem::zeroed;
 
 use super::environment;
 use super::error::{self, Result};
-use crate::library::errno;
 use crate::scalar::copy_short;
+use crate::system::errno;
 
 /// The device and the inode.
 pub type Identity = (u64, u64);
@@ -26,13 +26,18 @@ pub struct Stream {
     dirty: (usize, usize),
     /// The descriptor's own offset. Other processes may share it, so it is set only when it has to change.
     offset: u64,
-    /// Without what is in the buffer.
+    /// Without what is in the buffer. Nor does it count what others have put in a standard stream's file, since that
+    /// is not ours to truncate.
     stored_size: u64,
     next_read: usize,
     regular: bool,
     /// Whether output is written at the end of each statement.
     pub prompt: bool,
     pub identity: Identity,
+}
+
+pub fn identity(file: libc::stat) -> Identity {
+    (file.st_dev, file.st_ino)
 }
 
 const CLEAN: (usize, usize) = (usize::MAX, 0);
@@ -69,17 +74,25 @@ impl Stream {
             filled: 0,
             dirty: CLEAN,
             offset,
-            // What follows in a file that standard output appends to is not ours to truncate.
             stored_size: if descriptor <= libc::STDERR_FILENO { offset } else { status.st_size as u64 },
             next_read: FIRST_READ.min(buffer_size),
             regular,
             prompt: !regular || environment().unbuffered_all,
-            identity: (status.st_dev, status.st_ino),
+            identity: identity(status),
         }
     }
 
     pub fn descriptor(&self) -> c_int {
         self.descriptor
+    }
+
+    /// Whether it is standard input, output or error, which other processes and units may share.
+    pub fn is_standard(&self) -> bool {
+        self.descriptor <= libc::STDERR_FILENO
+    }
+
+    pub fn is_pipe(&self) -> bool {
+        !self.regular && status(self.descriptor).st_mode & libc::S_IFMT == libc::S_IFIFO
     }
 
     pub fn is_regular(&self) -> bool {
@@ -96,10 +109,14 @@ impl Stream {
 
     /// Asks the system, since another process may have changed the file.
     pub fn size(&mut self) -> u64 {
-        if self.regular {
-            self.stored_size = status(self.descriptor).st_size as u64;
+        if !self.regular {
+            return self.known_size();
         }
-        self.known_size()
+        let size = status(self.descriptor).st_size as u64;
+        if !self.is_standard() {
+            self.stored_size = size;
+        }
+        size.max(self.known_size())
     }
 
     pub fn is_at_end(&mut self) -> bool {
@@ -130,7 +147,7 @@ impl Stream {
     /// Calls `read` or `write` at an offset, or else `pread` or `pwrite`, which save a seek.
     fn transfer_at(&mut self, offset: u64, mut call: impl FnMut(Option<i64>) -> isize) -> Result<usize> {
         if offset != self.offset {
-            if self.regular && self.descriptor > libc::STDERR_FILENO {
+            if self.regular && !self.is_standard() {
                 return retry(|| call(Some(offset as i64)));
             }
             if unsafe { libc::lseek(self.descriptor, offset as i64, libc::SEEK_SET) } < 0 {
@@ -252,7 +269,7 @@ impl Stream {
         let position = self.position();
         // A file that fits is read whole, so that no later jump has to read again.
         let fits = self.regular && position < self.stored_size && self.stored_size <= self.capacity as u64;
-        if fits && self.descriptor > libc::STDERR_FILENO {
+        if fits && !self.is_standard() {
             self.restart_at(0)?;
             let filled = self.read_ahead(self.stored_size as usize);
             self.seek(position)?;
@@ -337,14 +354,17 @@ impl Stream {
         }
     }
 
-    /// Moves to just after the last newline before `end`, or to the start of the file.
-    pub fn seek_line_start(&mut self, mut end: u64) -> Result {
-        let mut block = [0; 1024];
+    /// Moves to the start of the line that ends here. A CR within a line that ends with LF is taken as text.
+    pub fn seek_line_start(&mut self) -> Result {
+        let (mut block, mut end) = ([0; 1024], self.position().saturating_sub(1));
+        self.seek(end)?;
+        self.read(&mut block[..1])?;
+        let ending = if block[0] == b'\n' { b'\n' } else { b'\r' };
         while end > 0 {
             let start = end.saturating_sub(block.len() as u64);
             self.seek(start)?;
             let count = self.read(&mut block[..(end - start) as usize])?;
-            if let Some(index) = memchr::memrchr(b'\n', &block[..count]) {
+            if let Some(index) = block[..count].iter().rposition(|&byte| byte == b'\n' || byte == ending) {
                 return self.seek(start + index as u64 + 1);
             }
             end = start;
@@ -367,7 +387,7 @@ impl Stream {
     /// The standard descriptors stay open.
     pub fn close(&mut self) -> Result {
         let flushed = self.flush();
-        let failed = self.descriptor > libc::STDERR_FILENO && unsafe { libc::close(self.descriptor) } < 0;
+        let failed = !self.is_standard() && unsafe { libc::close(self.descriptor) } < 0;
         flushed.and(if failed { Err(error::system()) } else { Ok(()) })
     }
 }

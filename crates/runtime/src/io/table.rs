@@ -190,7 +190,7 @@ extern "C" fn close_all() {
             report_lost_output(&unit, &error.message);
         }
         // A later exit handler may still print, and nothing would flush after it.
-        if unit.stream().descriptor() <= libc::STDERR_FILENO {
+        if unit.stream().is_standard() {
             unit.stream().prompt = true;
             *lock.connection() = Some(unit);
         }

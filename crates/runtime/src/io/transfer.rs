@@ -1,12 +1,12 @@
 //! READ and WRITE (F2023 12.6).
 
-use std::cell::Cell;
 use std::ptr::NonNull;
 
-use abi::io::{INTERNAL_UNIT, Specifier, Style};
+use abi::io::{END_OF_FILE, Specifier, Style};
 
 use super::defined::{self, Procedure};
 use super::error::{Code, Result};
+use super::excerpt::excerpt;
 use super::formatted::Formatted;
 use super::list::{Reader, Writer};
 use super::modes::{Access, Action, Answer, Form, Modes};
@@ -15,8 +15,8 @@ use super::record::State;
 use super::specifiers::Specifiers;
 use super::statement::Statement;
 use super::unformatted::Unformatted;
-use super::unit::{Internal, Medium, Properties, Unit};
-use super::{open, table};
+use super::unit::Unit;
+use super::{internal, open, table};
 use crate::array::{Array, Run};
 use crate::program;
 use crate::scalar::{Scalar, Type, elements};
@@ -55,26 +55,6 @@ pub struct Transfer {
     read_before: usize,
 }
 
-thread_local! {
-    /// An internal unit that is not in use, kept for its buffers and its parsed formats.
-    static SPARE: Cell<Option<Box<Unit>>> = const { Cell::new(None) };
-}
-
-fn internal_unit(variable: Array) -> Box<Unit> {
-    let medium = Medium::Internal(Internal::new(variable));
-    match SPARE.try_with(Cell::take) {
-        Ok(Some(mut unit)) => {
-            (unit.medium, unit.record.state) = (medium, State::Between);
-            unit
-        }
-        _ => Box::new(Unit::new(INTERNAL_UNIT as i32, medium, Properties::default())),
-    }
-}
-
-pub fn recycle(unit: Box<Unit>) {
-    let _ = SPARE.try_with(|spare| spare.set(Some(unit)));
-}
-
 unsafe extern "C" {
     static stdout: *mut libc::FILE;
 }
@@ -89,17 +69,11 @@ fn prepare_file(unit: &mut Unit, given: &Specifiers, style: Style, reading: bool
     Code::BadAction.unless(!reading || properties.action != Action::Write, "Read from file opened for WRITE")?;
     Code::BadAction.unless(reading || properties.action != Action::Read, "Write to file opened for READ")?;
     match (properties.form, style) {
-        (Form::Formatted, Style::Unformatted) => {
-            conflict.unless(false, "Missing format for FORMATTED data transfer")?
-        }
-        (Form::Unformatted, Style::Namelist) => {
-            conflict.unless(false, "Namelist formatting for unit connected with FORM='UNFORMATTED'")?
-        }
-        (Form::Unformatted, _) => {
-            conflict.unless(style == Style::Unformatted, "Format present for UNFORMATTED data transfer")?
-        }
-        _ => {}
-    }
+        (Form::Formatted, Style::Unformatted) => Err(conflict.because("Missing format for FORMATTED data transfer")),
+        (Form::Formatted, _) | (Form::Unformatted, Style::Unformatted) => Ok(()),
+        (_, Style::Namelist) => Err(conflict.because("Namelist formatting for unit connected with FORM='UNFORMATTED'")),
+        _ => Err(conflict.because("Format present for UNFORMATTED data transfer")),
+    }?;
     if unit.after_endfile {
         let message = "Sequential READ or WRITE not allowed after EOF marker, possibly use REWIND or BACKSPACE";
         conflict.unless(program::options().legacy, message)?;
@@ -303,6 +277,19 @@ impl Transfer {
         }
     }
 
+    /// Lines for the report of a condition that ends the program.
+    pub fn explain(&mut self, status: i32) -> String {
+        match &self.method {
+            Method::Namelist(group) if status == END_OF_FILE && self.channel.reading => {
+                format!("\nThe namelist group &{} is missing, or lacks its closing slash or a quote.", group.name)
+            }
+            _ if status == Code::ReadValue as i32 || status == Code::ReadOverflow as i32 => {
+                excerpt(&self.channel.unit().record)
+            }
+            _ => String::new(),
+        }
+    }
+
     /// What follows the last item.
     #[inline]
     pub fn complete(&mut self) -> Result {
@@ -346,7 +333,7 @@ impl Transfer {
 
 entries! {
     fn io_set_internal_unit(statement: &mut Statement, variable: Array) {
-        statement.internal = Some(internal_unit(variable));
+        statement.internal = Some(internal::connect(variable));
     }
 
     fn io_read(statement: &mut Statement, style: Style, text: *const u8, length: i64) {

@@ -1,13 +1,12 @@
 //! A connection to a file, or to a character variable.
 
-use super::error::{self, Result};
+use super::error::Result;
 use super::formatted::FormatCache;
+use super::internal::Internal;
 use super::modes::{Access, Action, Carriage, Encoding, Form, Modes, Position, Share};
 use super::record::Record;
 use super::stream::Stream;
-use crate::array::{Array, Run, Runs};
 use crate::program;
-use crate::scalar::{Scalar, Type};
 
 /// What OPEN establishes.
 #[derive(Clone, Default)]
@@ -28,36 +27,6 @@ pub struct Properties {
     /// DEC's READONLY, which also protects the file from deletion.
     pub read_only: bool,
     pub modes: Modes,
-}
-
-/// The elements of a character variable that are still to be read or written.
-pub struct Internal {
-    ty: Type,
-    run: Run,
-    rest: Option<Box<Runs>>,
-    pub is_array: bool,
-}
-
-impl Internal {
-    pub fn new(variable: Array) -> Internal {
-        let is_array = variable.header().rank > 0;
-        let run = Run { first: variable.base(), count: usize::from(!is_array), stride: 0 };
-        Internal { ty: variable.ty(), run, rest: is_array.then(|| Box::new(variable.runs())), is_array }
-    }
-
-    pub fn current(&mut self) -> Option<Scalar> {
-        if self.run.count == 0 {
-            self.run = self.rest.as_mut()?.next()?;
-        }
-        Some(unsafe { Scalar::new(self.run.first, self.ty) })
-    }
-
-    pub fn take(&mut self) -> Result<Scalar> {
-        let record = self.current().ok_or_else(error::end_of_file)?;
-        self.run =
-            Run { first: self.run.first.wrapping_offset(self.run.stride), count: self.run.count - 1, ..self.run };
-        Ok(record)
-    }
 }
 
 pub enum Medium {
@@ -127,7 +96,7 @@ impl Unit {
     }
 
     pub fn close(&mut self) -> Result {
-        let is_standard = self.stream().descriptor() <= libc::STDERR_FILENO;
+        let is_standard = self.stream().is_standard();
         let ended = if is_standard { self.leave_record() } else { self.end_pending_record() };
         ended.and(self.stream().close())
     }

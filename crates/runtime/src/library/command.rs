@@ -1,11 +1,11 @@
 //! The command line, the environment, and running other commands.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::process::Command;
+use std::ffi::c_char;
+use std::ptr;
 
-use super::{Value, c_string, copy_c_string, integer, set, text};
+use super::{Value, integer, set, text};
 use crate::array::Array;
+use crate::system::{c_string, copy_c_string};
 use crate::{io, program};
 
 fn argument(number: Array) -> Option<&'static [u8]> {
@@ -39,15 +39,27 @@ fn run(command: Array) -> i32 {
     unsafe { libc::system(c_string(text(command)).as_ptr()) }
 }
 
+/// Says whether the shell has started. `std::process::Command` would add 30 kB to every program.
+fn start(command: Array) -> bool {
+    unsafe extern "C" {
+        static environ: *const *mut c_char;
+    }
+    io::flush_all();
+    let (shell, command, mut child) = (c"/bin/sh".as_ptr(), c_string(text(command)), 0);
+    let arguments = [shell, c"-c".as_ptr(), command.as_ptr(), ptr::null()];
+    let failure =
+        unsafe { libc::posix_spawn(&mut child, shell, ptr::null(), ptr::null(), arguments.as_ptr().cast(), environ) };
+    if failure == 0 {
+        std::thread::spawn(move || unsafe { libc::waitpid(child, ptr::null_mut(), 0) });
+    }
+    failure == 0
+}
+
 /// Returns CMDSTAT and CMDMSG on failure.
 fn execute(command: Array, wait: bool, exit_status: Option<Array>) -> Result<(), (i32, &'static str)> {
     const NOT_STARTED: (i32, &str) = (1, "Termination status of the command-language interpreter cannot be obtained");
     if !wait {
-        io::flush_all();
-        let mut shell = Command::new("/bin/sh");
-        let mut child = shell.arg("-c").arg(OsStr::from_bytes(text(command))).spawn().map_err(|_| NOT_STARTED)?;
-        std::thread::spawn(move || child.wait());
-        return Ok(());
+        return if start(command) { Ok(()) } else { Err(NOT_STARTED) };
     }
     let status = run(command);
     if status == -1 {

@@ -3,9 +3,10 @@
 use std::ffi::CString;
 use std::mem::zeroed;
 
-use super::{Value, c_string, copy_c_string, errno, integer, set, status, text};
+use super::{Value, integer, set, status, text};
 use crate::array::Array;
 use crate::io;
+use crate::system::{c_string, copy_c_string, errno, file_status};
 
 fn path(name: Array) -> CString {
     c_string(text(name))
@@ -136,12 +137,10 @@ functions_and_subroutines! {
     }
 
     fn chmod(name: Array, mode: Array) {
-        let (name, mut file, mask) = (path(name), zeroed::<libc::stat>(), libc::umask(0o77));
+        let Some(file) = file_status(text(name)) else { return errno() };
+        let mask = libc::umask(0o77);
         libc::umask(mask);
-        if libc::stat(name.as_ptr(), &mut file) < 0 {
-            return errno();
-        }
-        changed_mode(file.st_mode, text(mode), mask).map_or(1, |mode| status(libc::chmod(name.as_ptr(), mode)))
+        changed_mode(file.st_mode, text(mode), mask).map_or(1, |mode| status(libc::chmod(path(name).as_ptr(), mode)))
     }
 
     fn getcwd(directory: Array) {

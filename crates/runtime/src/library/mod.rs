@@ -1,4 +1,4 @@
-//! The intrinsics of [`abi::library`] that ask the system something, and what they share.
+//! The intrinsics of [`abi::library`] that have no module of their own, and how all take and give values.
 
 mod command;
 mod files;
@@ -7,14 +7,13 @@ mod process;
 mod time;
 mod tokens;
 
-use std::ffi::CString;
-
 use abi::descriptor::Category;
 use abi::format::Round;
 
 use crate::array::Array;
 use crate::real::Real;
 use crate::strings;
+use crate::system::errno;
 
 /// What can be stored in an argument of any kind.
 pub trait Value: Sized {
@@ -107,24 +106,6 @@ fn integer(argument: Array) -> i64 {
 /// Without trailing blanks.
 fn text<'a>(argument: Array) -> &'a [u8] {
     strings::trim(argument.scalar().bytes())
-}
-
-/// As far as its first zero byte.
-pub fn c_string(text: &[u8]) -> CString {
-    CString::new(text.split(|&byte| byte == 0).next().unwrap_or_default()).unwrap_or_default()
-}
-
-pub fn errno() -> i32 {
-    std::io::Error::last_os_error().raw_os_error().unwrap_or(0)
-}
-
-pub fn describe_errno(errno: i32) -> String {
-    unsafe { copy_c_string(libc::strerror(errno)) }.into_iter().map(char::from).collect()
-}
-
-/// Empty if the address is null.
-unsafe fn copy_c_string(text: *const libc::c_char) -> Vec<u8> {
-    if text.is_null() { Vec::new() } else { std::ffi::CStr::from_ptr(text).to_bytes().to_vec() }
 }
 
 /// The STATUS of a GNU intrinsic, from what its system call returned.

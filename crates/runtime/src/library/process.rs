@@ -4,8 +4,9 @@ use std::ffi::{c_int, c_void};
 
 use abi::descriptor::Category;
 
-use super::{Value, copy_c_string, describe_errno, errno, integer, set, status, text};
+use super::{Value, integer, set, status, text};
 use crate::array::Array;
+use crate::system::{copy_c_string, describe_errno, errno};
 use crate::{io, program};
 
 /// `handler` is a procedure, or an integer such as SIG_IGN. Returns the previous one.

@@ -5,10 +5,11 @@ use std::sync::Mutex;
 
 use abi::descriptor::Category;
 
-use super::{Value, copy_c_string, integer, set};
+use super::{Value, integer, set};
 use crate::array::Array;
 use crate::program;
 use crate::real::Real;
+use crate::system::copy_c_string;
 
 fn clock(id: libc::clockid_t) -> libc::timespec {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };

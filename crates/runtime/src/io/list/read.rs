@@ -28,7 +28,7 @@ enum Token {
 #[derive(Default)]
 pub struct Reader {
     /// Whether `!` starts a comment.
-    pub in_namelist: bool,
+    in_namelist: bool,
     after_value: bool,
     after_slash: bool,
     token: Token,
@@ -42,11 +42,16 @@ impl Reader {
         Reader { in_namelist: true, ..Reader::default() }
     }
 
+    /// The characters that end a value, as bits. Unless it is text, so does the `$end` or `&end` of a namelist group.
     #[inline(always)]
-    pub fn ends_value(&self, byte: u8, separator: u8) -> bool {
+    fn enders(&self, separator: u8, is_text: bool) -> u64 {
         const ALWAYS: u64 = 1 << b' ' | 1 << b'\t' | 1 << b'\r' | 1 << b'\n' | 1 << b'/';
-        let namelist = u64::from(self.in_namelist) * (1 << b'!' | 1 << b';');
-        (byte < 64) & ((ALWAYS | 1 << separator | namelist) >> (byte & 63) & 1 != 0)
+        let group_end = if is_text { 0 } else { 1 << b'$' | 1 << b'&' };
+        ALWAYS | 1 << separator | if self.in_namelist { 1 << b'!' | 1 << b';' | group_end } else { 0 }
+    }
+
+    pub fn ends_name(&self, byte: u8) -> bool {
+        is_among(byte, self.enders(b',', true))
     }
 
     /// Moves to the next character that is not blank, in this record or a later one.
@@ -61,7 +66,7 @@ impl Reader {
                     unit.record.position += rest.len() - text.len();
                     return Ok(byte);
                 }
-                _ => unit.read_record()?,
+                _ => skip_line(unit)?,
             }
         }
     }
@@ -94,21 +99,30 @@ impl Reader {
             if !self.delegate(unit)? {
                 return Ok(());
             }
-            self.repeats = self.repeat_count(unit)?;
-            self.token = self.token(unit, item.ty.category)?;
+            let digits = unit.record.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
+            let is_repeated = digits > 0 && unit.record.rest().get(digits) == Some(&b'*');
+            self.repeats = if is_repeated { self.repeat_count(unit, digits)? } else { 1 };
+            self.token = self.token(unit, item.ty.category, if is_repeated { 0 } else { digits })?;
         }
         self.repeats -= 1;
-        self.assign(unit, item).map_err(|invalid| self.bad_value(invalid, item.ty.category))
+        self.assign(unit, item).or_else(|invalid| self.read_past_mark(unit, item, invalid))
     }
 
-    #[inline(always)]
-    fn repeat_count(&self, unit: &mut Unit) -> Result<u32> {
-        let rest = unit.record.rest();
-        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        if digits == 0 || rest.get(digits) != Some(&b'*') {
-            return Ok(1);
+    /// The first item is read again if it was a byte-order mark that spoiled its value.
+    #[cold]
+    #[inline(never)]
+    fn read_past_mark(&mut self, unit: &mut Unit, item: Scalar, invalid: Invalid) -> Result {
+        let is_first =
+            self.items == 1 && !self.in_namelist && matches!(self.token, Token::Plain(Range { start: 0, .. }));
+        if !is_first || !unit.record.drop_byte_order_mark() {
+            return Err(self.bad_value(invalid, item.ty.category));
         }
-        let count = input::integer_value(&rest[..digits], i32::MAX.into());
+        (*self, unit.record.position) = (Reader::default(), 0);
+        self.read(unit, item)
+    }
+
+    fn repeat_count(&self, unit: &mut Unit, digits: usize) -> Result<u32> {
+        let count = input::integer_value(&unit.record.rest()[..digits], i32::MAX.into());
         unit.record.position += digits + 1;
         match count {
             Ok(0) => Err(self.error("Zero repeat count in item")),
@@ -117,35 +131,36 @@ impl Reader {
         }
     }
 
+    /// It is known to start with this many digits.
     #[inline(always)]
-    fn token(&self, unit: &mut Unit, category: Category) -> Result<Token> {
+    fn token(&self, unit: &mut Unit, category: Category, digits: usize) -> Result<Token> {
         let token = match (unit.record.rest().first(), category) {
             (Some(&quote @ (b'\'' | b'"')), Category::Character) => quoted(unit, quote)?,
             (Some(b'('), Category::Complex) => {
                 Token::Complex(Box::new([self.part(unit, unit.modes.separator())?, self.part(unit, b')')?]))
             }
             _ => {
-                let (start, length) = (unit.record.position, self.plain_length(unit));
-                unit.record.position += length;
-                return Ok(if length == 0 { Token::Null } else { Token::Plain(start..start + length) });
+                let start = unit.record.position;
+                unit.record.position += digits;
+                unit.record.position += self.plain_length(unit, category == Category::Character);
+                let range = start..unit.record.position;
+                return Ok(if range.is_empty() { Token::Null } else { Token::Plain(range) });
             }
         };
-        let ended =
-            self.plain_length(unit) == 0 || (self.in_namelist && matches!(unit.record.rest(), [b'&' | b'$', ..]));
-        if ended { Ok(token) } else { Err(self.bad_value(Invalid::Syntax, category)) }
+        if self.plain_length(unit, false) == 0 { Ok(token) } else { Err(self.bad_value(Invalid::Syntax, category)) }
     }
 
     #[inline(always)]
-    fn plain_length(&self, unit: &Unit) -> usize {
-        let (rest, separator) = (unit.record.rest(), unit.modes.separator());
-        rest.iter().position(|&byte| self.ends_value(byte, separator)).unwrap_or(rest.len())
+    fn plain_length(&self, unit: &Unit, is_text: bool) -> usize {
+        let (rest, enders) = (unit.record.rest(), self.enders(unit.modes.separator(), is_text));
+        rest.iter().position(|&byte| is_among(byte, enders)).unwrap_or(rest.len())
     }
 
     /// A part of a complex value, from the character before it. After the second, the parenthesis is passed too.
     fn part(&self, unit: &mut Unit, closer: u8) -> Result<Vec<u8>> {
         unit.record.position += 1;
         self.skip_blanks(unit)?;
-        let text = &unit.record.rest()[..self.plain_length(unit)];
+        let text = &unit.record.rest()[..self.plain_length(unit, false)];
         // A NaN may have parentheses of its own.
         let mut closers = text.iter().enumerate().filter(|&(_, &byte)| byte == b')').map(|(index, _)| index);
         let text = text[..closers.nth(usize::from(text.contains(&b'('))).unwrap_or(text.len())].to_vec();
@@ -210,6 +225,20 @@ impl Reader {
     fn error(&self, problem: &str) -> Error {
         Code::ReadValue.because(format!("{problem} {} of list input", self.items))
     }
+}
+
+#[inline(always)]
+fn is_among(byte: u8, bits: u64) -> bool {
+    (byte < 64) & (bits >> (byte & 63) & 1 != 0)
+}
+
+/// Passes blanks and a comment. A character variable may hold a whole file, newlines and all, as one record.
+#[inline(never)]
+fn skip_line(unit: &mut Unit) -> Result {
+    let newline = if unit.is_internal() { memchr::memchr(b'\n', unit.record.rest()) } else { None };
+    let Some(length) = newline else { return unit.read_record() };
+    unit.record.position += length + 1;
+    Ok(())
 }
 
 /// A delimited string, which may go on through several records.

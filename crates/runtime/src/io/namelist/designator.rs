@@ -1,7 +1,6 @@
 //! The names in namelist input, with their subscripts, components and substring ranges.
 
 use abi::descriptor::{Category, Dimension};
-
 use abi::options::Options;
 
 use super::Object;

@@ -12,7 +12,7 @@ use crate::array::{Array, Run, Runs};
 use crate::scalar::Type;
 
 pub struct Group {
-    name: String,
+    pub name: String,
     objects: Vec<Object>,
 }
 

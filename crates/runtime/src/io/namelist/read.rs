@@ -59,13 +59,14 @@ impl Group {
         let reader = Reader::for_namelist();
         loop {
             let marker = reader.skip_blanks(unit)?;
+            Code::ReadValue.unless(!unit.record.is_utf16(), "Bad encoding of namelist input")?;
             unit.record.position += 1;
             if marker != b'&' && marker != b'$' {
                 continue;
             }
             let (name, rest) = split_name(unit.record.rest());
             if name.eq_ignore_ascii_case(self.name.as_bytes())
-                && rest.first().is_none_or(|&byte| reader.ends_value(byte, b','))
+                && rest.first().is_none_or(|&byte| reader.ends_name(byte))
             {
                 unit.record.position += name.len();
                 return Ok(());
@@ -150,7 +151,7 @@ fn read_designator(unit: &mut Unit, reader: &Reader) -> Result<(String, bool)> {
     loop {
         let next = unit.record.rest().first().copied();
         let byte = match next {
-            Some(byte) if inside || !reader.ends_value(byte, b',') => byte,
+            Some(byte) if inside || !reader.ends_name(byte) => byte,
             _ => match reader.skip_blanks(unit)? {
                 byte if inside || b"=(%".contains(&byte) || text.last() == Some(&b'%') => byte,
                 _ => return Ok((lower_case(&text), false)),

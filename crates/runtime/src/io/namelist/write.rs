@@ -106,7 +106,7 @@ fn write_values(unit: &mut Unit, values: impl Iterator<Item = Scalar>) -> Result
         } else {
             list::value(unit, item, item.ty.category == Category::Real && repeats == 1)?;
             if item.ty.category != Category::Complex {
-                unit.field(start + width - unit.record.position)?;
+                unit.field((start + width).saturating_sub(unit.record.position))?;
             }
         }
         unit.put(&[unit.modes.separator()])?;

@@ -1,6 +1,7 @@
 //! MATMUL. Large products go to a packed, register-tiled kernel; packing would dominate a small or skinny one.
 
 mod direct;
+mod loop_kernel;
 
 use std::ops::{Add, Mul};
 
