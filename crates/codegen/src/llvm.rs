@@ -7,6 +7,7 @@ pub mod remarks;
 
 use std::ffi::{CStr, CString, c_char};
 use std::ptr::null_mut;
+use std::sync::LazyLock;
 
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use llvm_sys::core::*;
@@ -21,15 +22,11 @@ use source::activity;
 use crate::options::Processor;
 use crate::{Level, Options, Output, Relocation};
 
-pub fn host_processor() -> String {
-    // SAFETY: LLVM returns a message that the caller owns.
-    unsafe { take_message(LLVMGetHostCPUName()) }
-}
-
-pub fn host_features() -> String {
-    // SAFETY: LLVM returns a message that the caller owns.
-    unsafe { take_message(LLVMGetHostCPUFeatures()) }
-}
+/// The name and the features of this machine's processor. Asking for them is slow in a virtual machine.
+pub static HOST: LazyLock<[String; 2]> = LazyLock::new(|| {
+    // SAFETY: LLVM returns messages that the caller owns.
+    unsafe { [take_message(LLVMGetHostCPUName()), take_message(LLVMGetHostCPUFeatures())] }
+});
 
 pub fn compile(mut text: Vec<u8>, options: &Options, processor: &Processor, output: Output) -> Result<Vec<u8>, String> {
     text.push(0);

@@ -104,14 +104,15 @@ impl Processor {
         let wanted = options.processor.as_deref().unwrap_or(machine.baseline);
         let known = |name| (machine.processor)(name).expect("the target knows the processor");
         let (name, mut features): (_, Vec<_>) = if wanted == "native" {
-            (crate::llvm::host_processor(), crate::llvm::host_features().split(',').map(String::from).collect())
+            let [name, features] = &*crate::llvm::HOST;
+            (name.clone(), features.split(',').map(String::from).collect())
         } else {
             let processor = known(wanted);
             (processor.name.into(), processor.features.iter().map(|name| format!("+{name}")).collect())
         };
         features.extend(options.features.iter().map(|(name, on)| format!("{}{name}", if *on { '+' } else { '-' })));
         let tune = match options.tune.as_deref() {
-            Some("native") => crate::llvm::host_processor(),
+            Some("native") => crate::llvm::HOST[0].clone(),
             // To LLVM, the baseline's name means the first such processor, and not today's usual one.
             None if wanted == machine.baseline && machine.backend == Backend::X86 => "generic".into(),
             Some("generic") => "generic".into(),

@@ -6,8 +6,8 @@ use ir::*;
 use rustc_hash::FxHashMap;
 
 use crate::RemarkKind;
-use crate::context::{Context, store};
-use crate::rules::{constant_size, leaves, remove_releases, uses_one_of, values_defined_by};
+use crate::context::{Context, remove_releases, store};
+use crate::inspect::{constant_size, leaves, uses_one_of, values_defined_by};
 
 /// The largest buffer on the stack, and the most that all of a function's buffers take there.
 const LARGEST_ON_STACK: u64 = 16 << 10;

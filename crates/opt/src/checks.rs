@@ -9,9 +9,9 @@ use ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::RemarkKind;
-use crate::analysis::{Touch, all_touches};
+use crate::analysis::Writes;
 use crate::context::{Context, store};
-use crate::rules::{has_loop, is_speculable, size, values_defined_by};
+use crate::inspect::{calls_impure, has_loop, is_speculable, size, values_defined_by};
 
 /// The largest nest that is copied.
 const LARGEST: usize = 4000;
@@ -57,14 +57,13 @@ struct Guard {
 
 fn without_checks(cx: &mut Context, stmt: &Stmt) -> Option<(Guard, Block)> {
     let Stmt::Loop(counted) = stmt else { return None };
-    let has_call = stmt.any(&mut |it| matches!(it, Stmt::Call(call) if call.reach == Reach::Anything));
+    let has_call = calls_impure(&counted.body);
     // Each call of a procedure would make a guard of its own worth little, and a copy of all that is around it costly.
     if has_call && has_loop(&counted.body) || !stmt.any(&mut |it| is_check(cx, it)) || size(&counted.body) > LARGEST {
         return None;
     }
     let mut fast = cx.fresh(vec![stmt.clone()]);
-    let mut writes = FxHashSet::default();
-    all_touches(&fast[0], &mut |touch, is_write| writes.extend(is_write.then_some(touch)));
+    let writes = Writes::of(&fast);
     let (own, failure) = (values_defined_by(&fast[0]), cx.body.labels.push(()));
     let mut hoister = Hoister { cx, writes, own, known: FxHashMap::default(), failure, removed: 0 };
     let code = hoister.block(&mut fast, true);
@@ -94,7 +93,7 @@ enum Known {
 
 struct Hoister<'a, 'cx> {
     cx: &'a mut Context<'cx>,
-    writes: FxHashSet<Touch>,
+    writes: Writes,
     /// The values that the nest defines.
     own: FxHashSet<ValueId>,
     known: FxHashMap<ValueId, Known>,
@@ -179,10 +178,7 @@ impl Hoister<'_, '_> {
             Expr::Value(value) => {
                 self.own.contains(value) && !matches!(self.known.get(value), Some(Known::Invariant(_)))
             }
-            Expr::Load(place) => {
-                place.content == Content::Volatile
-                    || self.writes.iter().any(|write| write.meets(Touch::of(place), body))
-            }
+            Expr::Load(place) => self.writes.may_change(body, place),
             other => matches!(other, Expr::Storage(_)),
         });
         let divides = expr.any(&mut |node| matches!(node, Expr::Binary(Binary::Divide | Binary::Remainder, _)));

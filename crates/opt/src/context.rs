@@ -189,3 +189,10 @@ pub fn zero(ty: Ty) -> Expr {
         _ => Expr::Int(0, ty),
     }
 }
+
+pub fn remove_releases(block: &mut Block, is_gone: &impl Fn(ArrayId) -> bool) {
+    block.retain_mut(|stmt| {
+        stmt.blocks_mut(&mut |inner| remove_releases(inner, is_gone));
+        !matches!(stmt, Stmt::Release(array) if is_gone(*array))
+    });
+}

@@ -4,10 +4,13 @@
 
 use cranelift_entity::SecondaryMap;
 use ir::*;
+use rustc_hash::FxHashSet;
 
 use crate::RemarkKind;
 use crate::context::{Context, all};
-use crate::rules::{Definitions, accessed_places, has_loop, size, uses_any, values_defined_by, viewed_object};
+use crate::inspect::{
+    Definitions, accessed_places, calls_impure, count_uses, has_loop, size, uses_any, values_defined_by, viewed_object,
+};
 
 /// The largest loop that is copied, and the largest constant count at which the test costs more than it saves.
 const LARGEST: usize = 1000;
@@ -39,19 +42,7 @@ pub fn run(cx: &mut Context) {
     }
 }
 
-type Uses = SecondaryMap<ValueId, u32>;
-
-fn count_uses(block: &[Stmt]) -> Uses {
-    let mut uses = Uses::new();
-    for stmt in block {
-        stmt.walk_exprs(&mut |expr| {
-            if let Expr::Value(value) = expr {
-                uses[*value] += 1;
-            }
-        });
-    }
-    uses
-}
+type Uses = SecondaryMap<ValueId, i32>;
 
 /// Loops with no count are copied only if the `uses` of the whole body are given.
 fn visit(cx: &mut Context, block: &mut Block, uses: Option<&Uses>) {
@@ -81,14 +72,12 @@ fn visit(cx: &mut Context, block: &mut Block, uses: Option<&Uses>) {
 /// The strides that an innermost loop walks along, each with its likely value.
 fn guesses(body: &Body, stmt: &Stmt) -> Vec<(ValueId, Expr)> {
     let Stmt::Loop(counted) = stmt else { return Vec::new() };
-    let has_call =
-        any_stmt(&counted.body, &mut |stmt| matches!(stmt, Stmt::Call(call) if call.reach == Reach::Anything));
     let is_short = |count: &Expr| count.as_int().is_some_and(|count| count <= SHORT);
     let has_long_loop = any_stmt(&counted.body, &mut |stmt| match stmt {
         Stmt::Loop(inner) => inner.count.as_int().is_none_or(|count| count > crate::reductions::SHORT_REDUCTION),
         other => matches!(other, Stmt::Forever(_)),
     });
-    if has_long_loop || has_call || is_short(&counted.count) || size(&counted.body) > LARGEST {
+    if has_long_loop || calls_impure(&counted.body) || is_short(&counted.count) || size(&counted.body) > LARGEST {
         return Vec::new();
     }
     let (definitions, own) = (Definitions::of(&counted.body), values_defined_by(stmt));
@@ -98,18 +87,7 @@ fn guesses(body: &Body, stmt: &Stmt) -> Vec<(ValueId, Expr)> {
             indices.push(inner.index)
         }
     });
-    let mut guesses: Vec<(ValueId, Expr)> = Vec::new();
-    accessed_places(stmt, &mut |place| {
-        if has_unknown_stride(body, place)
-            && let Index { index, stride: Expr::Value(stride) } = &place.indices[0]
-            && !own.contains(stride)
-            && guesses.iter().all(|guess| guess.0 != *stride)
-            && definitions.expand(index).is_some_and(|index| uses_any(&index, &indices))
-        {
-            guesses.push((*stride, Expr::size(place.ty.scalar_size())));
-        }
-    });
-    guesses
+    strides_in(body, stmt, &own, |index| definitions.expand(index).is_some_and(|index| uses_any(&index, &indices)))
 }
 
 /// As [`guesses`], for a nest of loops with no counts. A product with a stride delays each branch of such a search.
@@ -120,14 +98,25 @@ fn search_guesses(body: &Body, stmt: &Stmt, uses: &Uses) -> Vec<(ValueId, Expr)>
     if is_unsuited || size(block) > LARGEST || own.iter().any(|&value| uses[value] != uses_inside[value]) {
         return Vec::new();
     }
+    strides_in(body, stmt, &own, |_| true)
+}
+
+/// Those that `stmt` does not define, of the places whose first subscript `moves`.
+fn strides_in(
+    body: &Body,
+    stmt: &Stmt,
+    own: &FxHashSet<ValueId>,
+    moves: impl Fn(&Expr) -> bool,
+) -> Vec<(ValueId, Expr)> {
     let mut guesses: Vec<(ValueId, Expr)> = Vec::new();
     accessed_places(stmt, &mut |place| {
         if has_unknown_stride(body, place)
-            && let Expr::Value(stride) = place.indices[0].stride
-            && !own.contains(&stride)
-            && guesses.iter().all(|guess| guess.0 != stride)
+            && let Index { index, stride: Expr::Value(stride) } = &place.indices[0]
+            && !own.contains(stride)
+            && guesses.iter().all(|guess| guess.0 != *stride)
+            && moves(index)
         {
-            guesses.push((stride, Expr::size(place.ty.scalar_size())));
+            guesses.push((*stride, Expr::size(place.ty.scalar_size())));
         }
     });
     guesses

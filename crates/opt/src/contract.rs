@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::RemarkKind;
 use crate::context::{Context, FREE};
-use crate::rules::{accessed_places, leaves, mentions, uses_one_of, values_defined_by};
+use crate::inspect::{accessed_places, leaves, mentions, uses_one_of, values_defined_by};
 
 struct Contractor {
     /// How often the function mentions each buffer and slot.

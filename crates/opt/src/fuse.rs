@@ -11,9 +11,9 @@ use rustc_hash::FxHashSet;
 use crate::RemarkKind;
 use crate::analysis::{Access, Linear, Survey, Symbols, dependence};
 use crate::context::Context;
+use crate::inspect::{HEAVY, cost, has_loop, values_defined_by, viewed_object};
 use crate::nests::is_plain;
 use crate::nests::legality::Analyser;
-use crate::rules::{HEAVY, cost, has_loop, values_defined_by, viewed_object};
 
 /// How many statements back a partner is looked for, and over how many loops.
 const WINDOW: usize = 200;

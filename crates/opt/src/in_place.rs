@@ -11,9 +11,9 @@ use rustc_hash::FxHashSet;
 use crate::RemarkKind;
 use crate::analysis::{Touch, all_touches};
 use crate::context::{Context, all, values};
-use crate::rules::{
-    Definitions, constant_size, has_load, is_affine, mentions, start_and_steps, target_place, values_defined_by,
-    viewed_place,
+use crate::inspect::{
+    Definitions, constant_size, has_load, is_affine, leaves, mentions, start_and_steps, target_place,
+    values_defined_by, viewed_place,
 };
 
 /// A buffer of at most this many bytes ends up in registers, which is better still.
@@ -91,14 +91,7 @@ fn plan(cx: &Context, block: &[Stmt], copy: usize) -> Option<Plan> {
 fn reaches_target(cx: &Context, filling: &[Stmt], assignment: &Assignment) -> bool {
     let (body, object) = (&cx.body, target_place(assignment).object);
     let holder = body.parent(object).filter(|_| assignment.reallocation.is_some());
-    let mut labels = Vec::new();
-    walk_block(filling, &mut |stmt| {
-        if let Stmt::Label(label) = stmt {
-            labels.push(*label)
-        }
-    });
-    let mut found = any_stmt(filling, &mut |stmt| matches!(stmt, Stmt::Return(_)));
-    walk_block(filling, &mut |stmt| stmt.targets(&mut |label| found |= !labels.contains(&label)));
+    let mut found = leaves(filling);
     // A descriptor may be read for its sizes, which are held before it changes.
     for stmt in filling {
         let is_field = matches!(stmt, Stmt::Let(_, Expr::Load(place)) if place.class().holds == Holds::Descriptor);
@@ -173,7 +166,7 @@ fn build_in_place(cx: &mut Context, block: &mut Block, plan: Plan) {
     cx.remark(assignment.span, RemarkKind::InPlace, message);
     let is_target = cx.body.objects[plan.target.object].is_target;
     cx.body.objects[buffer.object] =
-        Object { name: String::new(), origin: crate::rules::view_of(plan.target.object), is_target };
+        Object { name: String::new(), origin: crate::inspect::view_of(plan.target.object), is_target };
     let storage = Expr::Storage(plan.array);
     let address = if fits == Expr::bool(true) {
         block.retain(|stmt| !matches!(stmt, Stmt::Release(array) if *array == plan.array));

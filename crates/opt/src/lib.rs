@@ -12,18 +12,18 @@ mod checks;
 mod context;
 mod contiguity;
 mod contract;
+mod expand_matmul;
 mod forward;
 mod fuse;
 mod in_place;
 mod inline;
+mod inspect;
 mod localize;
 mod marks;
 mod nests;
 mod packs;
-mod products;
 mod reductions;
 mod remark;
-mod rules;
 mod schedule;
 mod shifts;
 mod simplify;
@@ -71,6 +71,12 @@ pub struct Options {
     pub dumped: Vec<String>,
 }
 
+impl Options {
+    fn allows(&self, pass: &str) -> bool {
+        !self.disabled.iter().any(|name| name == pass)
+    }
+}
+
 struct Pass {
     name: &'static str,
     run: fn(&mut Context),
@@ -90,7 +96,7 @@ impl Pass {
     }
 
     fn is_enabled(&self, options: &Options) -> bool {
-        self.level == 0 || self.level <= options.level && !options.disabled.iter().any(|name| name == self.name)
+        self.level == 0 || self.level <= options.level && options.allows(self.name)
     }
 }
 
@@ -104,7 +110,7 @@ const EARLY_PASSES: &[Pass] = &[
 
 const PASSES: &[Pass] = &[
     Pass::from_level(1, "fold-packs", packs::run),
-    Pass::required("expand-products", products::run, Form::Arrays),
+    Pass::required("expand-matmul", expand_matmul::run, Form::Arrays),
     Pass::required("forward", forward::run, Form::Arrays),
     Pass::from_level(1, "build-in-place", in_place::run),
     Pass::required("expand-reductions", reductions::run, Form::Arrays),
@@ -167,14 +173,10 @@ pub fn run(module: &mut Module, options: &Options) -> Vec<Remark> {
         }
         functions.extend(module.functions.iter().skip(known).filter(|(_, it)| it.body.is_some()).map(|(id, _)| id));
     }
-    if !options.disabled.iter().any(|name| name == split::NAME) {
+    if options.allows(split::NAME) {
         for function in split::run(module, options) {
-            check(
-                module.functions[function].body.as_ref().expect("it is a definition"),
-                options,
-                split::NAME,
-                Form::Loops,
-            );
+            let body = module.functions[function].body.as_ref().expect("it is a definition");
+            check(body, options, split::NAME, Form::Loops);
         }
     }
     remarks.sort();
@@ -186,10 +188,10 @@ fn needs_work(body: &Body, options: &Options, has_team: bool) -> bool {
     let wants_every_loop = options.level >= 1 && has_team || options.level >= 2 && options.explains;
     ir::any_stmt(&body.block, &mut Stmt::is_array_form)
         || options.keeps_marks
-        || options.level >= 2 && options.has_checks && rules::has_loop(&body.block)
+        || options.level >= 2 && options.has_checks && inspect::has_loop(&body.block)
         || options.level >= 2 && contiguity::has_unknown_strides(body)
         || options.level >= 2 && nests::has_work(body)
-        || wants_every_loop && rules::has_loop(&body.block)
+        || wants_every_loop && inspect::has_loop(&body.block)
 }
 
 fn check(body: &Body, options: &Options, pass: &str, form: Form) {

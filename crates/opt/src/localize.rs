@@ -9,25 +9,16 @@ use ir::*;
 use source::Span;
 
 use crate::context::{ALLOCATORS, Context, FREE};
-use crate::rules::accessed_places;
+use crate::inspect::{accessed_bases, count_uses};
 
 /// An address is tested once and freed once.
 const OTHER_USES: i32 = 2;
 
 pub fn run(cx: &mut Context) {
     // The uses of each value other than as the base of a load or a store.
-    let mut other_uses = SecondaryMap::<ValueId, i32>::new();
+    let mut other_uses = count_uses(&cx.body.block);
     for stmt in &cx.body.block {
-        stmt.walk_exprs(&mut |expr| {
-            if let Expr::Value(value) = expr {
-                other_uses[*value] += 1
-            }
-        });
-        accessed_places(stmt, &mut |place| {
-            if let Expr::Value(base) = place.base {
-                other_uses[base] -= 1
-            }
-        });
+        accessed_bases(stmt, &mut |base| other_uses[base] -= 1);
     }
     let mut has_changed = false;
     cx.with_block(|cx, block| visit(cx, block, &other_uses, &mut has_changed));

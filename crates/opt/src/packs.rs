@@ -5,7 +5,7 @@ use ir::*;
 use rustc_hash::FxHashMap;
 
 use crate::context::{Context, store, zero};
-use crate::rules::{calls_impure, mentions};
+use crate::inspect::{calls_impure, mentions};
 
 pub fn run(cx: &mut Context) {
     let mut packs: FxHashMap<ArrayId, Rule> = FxHashMap::default();

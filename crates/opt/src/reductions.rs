@@ -4,7 +4,7 @@ use ir::array::Reduction;
 use ir::*;
 
 use crate::context::{Context, element_loops, store};
-use crate::rules::{calls_impure, constant_size, has_loop, size};
+use crate::inspect::{calls_impure, constant_size, has_loop, size};
 
 /// The most terms that are written out one by one, and the most code that they may come to.
 pub const SHORT_REDUCTION: i128 = 16;

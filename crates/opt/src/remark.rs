@@ -68,7 +68,6 @@ impl RemarkKind {
             RemarkKind::Parallel => "parallel",
             RemarkKind::Independent => "independent",
             RemarkKind::Ordered => "ordered",
-
             RemarkKind::Interchanged => "interchanged",
             RemarkKind::Jammed => "jammed",
             RemarkKind::Hindered => "hindered",

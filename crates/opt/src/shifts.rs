@@ -6,7 +6,7 @@ use ir::*;
 use rustc_hash::FxHashSet;
 
 use crate::context::{Context, store};
-use crate::rules::{Definitions, has_load, has_loop, substituted, uses_one_of, values_defined_by};
+use crate::inspect::{Definitions, has_load, has_loop, substituted, uses_one_of, values_defined_by};
 
 /// A loop of constant count up to this is unrolled, which does away with its wraps.
 const SHORT: i128 = 16;

@@ -5,7 +5,7 @@ use ir::*;
 use rustc_hash::FxHashMap;
 
 use crate::Options;
-use crate::rules::{has_loop, size};
+use crate::inspect::{Address, constant_at, has_loop, size};
 
 pub const NAME: &str = "specialize";
 
@@ -19,7 +19,7 @@ const GROWTH: usize = 10_000;
 type Bindings = Vec<(ValueId, Expr)>;
 
 pub fn run(module: &mut Module, options: &Options) {
-    if options.level < 2 || options.for_size || options.disabled.iter().any(|name| name == NAME) {
+    if options.level < 2 || options.for_size || !options.allows(NAME) {
         return;
     }
     let pending = module.functions.keys().rev().collect();
@@ -58,19 +58,9 @@ fn has_call(body: &Body, test: impl Fn(&Call) -> bool) -> bool {
 
 /// The value of `place`, if it is the whole of a constant integer at `address`.
 fn constant_integer(module: &Module, address: &Expr, place: &Place) -> Option<Expr> {
-    let (&Expr::Global(id), Ty::Int(kind)) = (address, place.ty) else { return None };
-    let global = &module.globals[id];
-    let is_whole = place.indices.is_empty() && place.offset == Expr::ZERO && global.size == u64::from(kind);
-    match &global.contents[..] {
-        [Piece { offset: 0, data: Data::Bytes { bytes, repeat: 1 } }]
-            if is_whole && global.is_constant && place.content == Content::Data =>
-        {
-            let (&top, rest) = bytes.split_last()?;
-            let value = rest.iter().rfold(i128::from(top as i8), |value, &byte| value << 8 | i128::from(byte));
-            Some(Expr::Int(value, place.ty))
-        }
-        _ => None,
-    }
+    let (&Expr::Global(id), Ty::Int(kind), Content::Data) = (address, place.ty, place.content) else { return None };
+    let is_whole = place.indices.is_empty() && place.offset == Expr::ZERO && module.globals[id].size == u64::from(kind);
+    constant_at(module, &Address { base: address.clone(), offset: 0 }, place.ty).filter(|_| is_whole)
 }
 
 struct Copies {

@@ -9,9 +9,11 @@ use ir::*;
 use rustc_hash::FxHashSet;
 
 use crate::RemarkKind;
-use crate::analysis::{Touch, all_touches};
+use crate::analysis::Writes;
 use crate::context::{Context, all, store};
-use crate::rules::{accessed_places, has_calls_or_jumps, is_speculable, size, uses_one_of, values_defined_by};
+use crate::inspect::{
+    accessed_places, count_uses, has_calls_or_jumps, is_speculable, size, used_values, uses_one_of, values_defined_by,
+};
 
 /// The most code that is copied for one row.
 const LARGEST: usize = 3000;
@@ -20,7 +22,7 @@ struct Speculator {
     /// The values that look like the extent of a whole array.
     extents: EntitySet<ValueId>,
     /// How often each value is used in the function.
-    uses: SecondaryMap<ValueId, u32>,
+    uses: SecondaryMap<ValueId, i32>,
     has_changed: bool,
 }
 
@@ -45,18 +47,6 @@ pub fn run(cx: &mut Context) {
     if speculator.has_changed {
         crate::simplify::run(cx);
     }
-}
-
-fn count_uses(block: &[Stmt]) -> SecondaryMap<ValueId, u32> {
-    let mut uses = SecondaryMap::new();
-    block.iter().for_each(|stmt| {
-        stmt.walk_exprs(&mut |expr| {
-            if let Expr::Value(value) = expr {
-                uses[*value] += 1
-            }
-        })
-    });
-    uses
 }
 
 fn is_rare_branch(stmt: &Stmt) -> bool {
@@ -240,26 +230,17 @@ fn balanced(block: &[Stmt], mut range: Range<usize>, floor: usize) -> Option<Ran
 /// Takes out of `block` the statements that `condition` needs, if they give the same values before all the others.
 fn take_inputs(body: &Body, block: &mut Block, condition: &Expr) -> Option<Block> {
     let mut wanted = FxHashSet::default();
-    let want = |expr: &Expr, wanted: &mut FxHashSet<_>| {
-        expr.walk(&mut |it| {
-            if let Expr::Value(value) = it {
-                wanted.insert(*value);
-            }
-        })
-    };
+    let want = |expr: &Expr, wanted: &mut FxHashSet<_>| used_values(Part::Expr(expr), &mut |it| _ = wanted.insert(it));
     want(condition, &mut wanted);
-    let (mut inputs, mut own, mut writes) = (Vec::new(), FxHashSet::default(), Vec::new());
-    for stmt in block.iter() {
-        own.extend(values_defined_by(stmt));
-        all_touches(stmt, &mut |touch, is_write| writes.extend(is_write.then_some(touch)));
-    }
+    let (mut inputs, writes) = (Vec::new(), Writes::of(block));
+    let own: FxHashSet<_> = block.iter().flat_map(values_defined_by).collect();
     for position in (0..block.len()).rev() {
         if let Stmt::Let(value, expr) = &block[position]
             && wanted.contains(value)
         {
             let is_field = matches!(expr, Expr::Load(place) if place.class().holds == Holds::Descriptor && !uses_one_of(expr, &own));
             let is_changed = expr.any(&mut |node| match node {
-                Expr::Load(place) => writes.iter().any(|write| write.meets(Touch::of(place), body)),
+                Expr::Load(place) => writes.may_change(body, place),
                 other => matches!(other, Expr::Storage(_)),
             });
             (!is_changed && (is_field || is_speculable(body, expr))).then_some(())?;

@@ -4,7 +4,7 @@
 use ir::*;
 
 use crate::context::Context;
-use crate::rules::{has_calls_or_jumps, has_loop, size};
+use crate::inspect::{has_calls_or_jumps, has_loop, size};
 
 /// The most iterations of one loop, and the most code that they may come to.
 const MOST_ITERATIONS: i128 = 4;

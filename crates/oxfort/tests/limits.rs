@@ -35,21 +35,24 @@ fn what_exceeds_a_limit_is_refused() {
     }
 }
 
-/// It is compiled in pieces. Jumps, loops, a result, a pointer to a local and a host's variable all cross the cuts.
+/// It is compiled in pieces. Jumps, loops, a result, dummies, a pointer to a local and a host's variable cross the cuts.
 #[test]
 fn a_huge_procedure_computes_what_it_would_whole() {
     let steps =
         |count, name: &str| lines(count, |n| format!("{name} = mod({name} * 31 + v(mod({n}, 7) + 1) + i, 9973)"));
     let text = format!(
-        "integer function f(n)\ninteger, target :: t\ninteger, pointer :: p\ninteger :: v(7), work(n)\n\
+        "integer function f(n, m, j)\ninteger j(2)\ninteger, target :: t\ninteger, pointer :: p\ninteger :: v(7), work(n)\n\
          v = [(i, i = 1, 7)]; p => t; t = 1; f = 2; k = 3; work = 4; again = 0\n\
          do i = 1, n\n{}if (i == 2) cycle\nif (i == 3) then\n{}else\ncall inner\nend if\nend do\n\
-         10 continue\n{}select case (mod(f, 500))\n{}end select\n\
+         10 continue\n{}m = m + k; j(2) = j(2) + j(1)\n{}call twice(j)\nselect case (mod(f, 500))\n{}end select\n\
          again = again + 1\nif (again < 3) goto 10\nif (k < 0) then\n{}end if\nf = f + t + k + sum(work)\n\
-         contains\nsubroutine inner\nk = k + work(1)\nend subroutine\nend\ninteger f\nprint *, f(5), f(1)\nend\n",
+         contains\nsubroutine inner\nk = k + work(1)\nend subroutine\nend\n\
+         subroutine twice(j)\ninteger j(2)\nj = 2 * j\nend\n\
+         integer f, j(2)\nm = 1; j = 1; i = f(5, m, j); k = f(1, m, j)\nprint *, i, k, m, j\nend\n",
         steps(400, "f"),
         steps(400, "p"),
         steps(400, "k"),
+        steps(400, "m"),
         lines(600, |n| format!("case ({n})\nf = f + {n} * k\nif (f == {n}) return")),
         steps(400, "f"),
     );

@@ -5,7 +5,7 @@ use ir::*;
 use smallvec::SmallVec;
 
 use super::{Atom, Linear, Symbols};
-use crate::rules::target_place;
+use crate::inspect::target_place;
 
 /// Memory, as far as Fortran's rules tell it apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

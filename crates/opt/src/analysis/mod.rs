@@ -9,8 +9,10 @@ mod linear;
 mod symbols;
 #[cfg(test)]
 mod tests;
+mod writes;
 
 pub use access::{Access, Element, Reached, Survey, Touch, all_touches, stored_by, touches};
 pub use dependence::{Dependence, Directions, dependence};
 pub use linear::{Atom, Linear};
 pub use symbols::Symbols;
+pub use writes::Writes;

@@ -5,7 +5,7 @@ use ir::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Atom, Linear, Touch};
-use crate::rules::has_load;
+use crate::inspect::has_load;
 
 /// How many writes a load looks back over.
 const HORIZON: usize = 48;

@@ -79,7 +79,7 @@ impl Census {
                 then.iter().chain(otherwise).for_each(|node| self.node(node, depth));
             }
             Node::Assign(assignment) => {
-                self.assigned.push(Touch::Deep(crate::rules::target_place(assignment).object));
+                self.assigned.push(Touch::Deep(crate::inspect::target_place(assignment).object));
                 self.region(&assignment.value, depth);
                 self.region(&assignment.target, depth);
                 self.assigned.pop();

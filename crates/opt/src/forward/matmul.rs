@@ -6,7 +6,7 @@ use ir::*;
 
 use super::{Array, Forwarder, store};
 use crate::context::{Buffer, Context};
-use crate::rules::{start_and_steps, viewed_place};
+use crate::inspect::{start_and_steps, viewed_place};
 
 /// A matrix in memory.
 struct Matrix {

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Touch;
 use crate::context::{Buffer, Context};
-use crate::rules::{calls_impure, rule_cost};
+use crate::inspect::{calls_impure, rule_cost};
 
 /// The most that an element may cost if it is computed again for each of many uses.
 const CHEAP: u32 = 1;

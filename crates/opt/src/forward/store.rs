@@ -6,8 +6,8 @@ use source::Span;
 
 use super::Array;
 use crate::context::{Buffer, Context, element_loops, store, values};
+use crate::inspect::{Definitions, calls_impure, constant_size, uses_any};
 use crate::reductions::{SHORT_REDUCTION, accumulated};
-use crate::rules::{Definitions, calls_impure, constant_size, uses_any};
 
 /// The type of a rule's elements, and the type that keeps them in memory.
 fn element_types(cx: &Context, rule: &Rule, logical_kind: u8) -> (Ty, Ty) {

@@ -49,6 +49,6 @@ fn effects(module: &Module, body: &Body) -> Effects {
     }
     let mut is_volatile = false;
     let mut note = |place: &Place| is_volatile |= place.content == Content::Volatile;
-    body.block.iter().for_each(|stmt| crate::rules::accessed_places(stmt, &mut note));
+    body.block.iter().for_each(|stmt| crate::inspect::accessed_places(stmt, &mut note));
     Effects { uses_runtime: effects.uses_runtime || is_volatile, ..effects }
 }

@@ -8,7 +8,7 @@ use ir::*;
 use rustc_hash::FxHashMap;
 
 use crate::context::store;
-use crate::rules::view_of;
+use crate::inspect::view_of;
 
 /// The object of the data that an argument leads to.
 pub fn passed_object(argument: &Argument) -> Option<ObjectId> {

@@ -13,7 +13,7 @@ use source::Span;
 
 use crate::RemarkKind;
 use crate::context::Context;
-use crate::rules::size;
+use crate::inspect::{is_pure, size};
 
 /// The sizes up to which a procedure is inlined: anywhere in array code, and where it has most to give.
 const TINY: usize = 40;
@@ -104,8 +104,7 @@ impl Inliner {
         let is_worthwhile = size <= if is_promising { SMALL } else { TINY }.min(self.budget)
             && callee.slots.values().map(|slot| slot.size).sum::<u64>() <= LARGEST_FRAME
             && !(has_arrays && has_overlapping_arguments(&cx.body, call));
-        let is_pure = matches!(call.reach, Reach::Arguments | Reach::ReadsAll);
-        let is_possible = (is_pure || !site.is_in_array_form) && graft::is_possible(&cx.body, callee, call);
+        let is_possible = (is_pure(call) || !site.is_in_array_form) && graft::is_possible(&cx.body, callee, call);
         (is_worthwhile && is_possible).then(|| {
             self.budget -= size;
             callee.clone()

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use crate::Options;
 use crate::context::zero;
+use crate::inspect::{Definitions, has_load};
 use crate::reductions::accumulated;
-use crate::rules::{Definitions, has_load};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Gathering {

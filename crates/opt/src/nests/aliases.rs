@@ -7,7 +7,9 @@ use super::forms::{Forms, hold_if};
 use super::{as_nest, is_plain, replace_loops};
 use crate::RemarkKind;
 use crate::context::{Context, all};
-use crate::rules::{accessed_places, constant_slope, has_call, is_affine, is_speculable, size, substituted, uses_any};
+use crate::inspect::{
+    accessed_places, constant_slope, has_call, is_affine, is_speculable, size, substituted, uses_any,
+};
 
 const LARGEST: usize = 1000;
 const MOST_ARRAYS: usize = 10;

@@ -6,10 +6,10 @@ use super::accumulators::Accumulator;
 use super::legality::{Analyser, Obstacle, Own};
 use super::scalars::Scalars;
 use super::work_arrays::allowing_work_arrays;
-use super::{LARGEST, calls_or_stops, replace_loops};
+use super::{LARGEST, replace_loops};
 use crate::RemarkKind;
 use crate::context::Context;
-use crate::rules::{leaves, size};
+use crate::inspect::{calls_or_stops, leaves, size};
 
 pub fn explain(cx: &mut Context) {
     if !cx.options.explains {

@@ -3,32 +3,26 @@
 use ir::*;
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Touch, all_touches};
+use crate::analysis::Writes;
 use crate::context::{Context, store, zero};
-use crate::rules::{Definitions, is_speculable, values_defined_by};
+use crate::inspect::{Definitions, is_speculable, values_defined_by};
 
 pub struct Forms<'a> {
     definitions: Definitions<'a>,
     /// What the loop defines, other than indices.
     own: FxHashSet<Expr>,
-    writes: Vec<Touch>,
+    writes: Writes,
 }
 
 impl<'a> Forms<'a> {
     pub fn new(counted: &'a Loop) -> Forms<'a> {
         let mut own: FxHashSet<_> = counted.body.iter().flat_map(values_defined_by).map(Expr::Value).collect();
-        let mut writes = Vec::new();
         walk_block(&counted.body, &mut |stmt| match stmt {
             Stmt::Loop(inner) => _ = own.remove(&inner.index.into()),
             Stmt::Define(array, _) => _ = own.insert(Expr::Storage(*array)),
             _ => {}
         });
-        for stmt in &counted.body {
-            all_touches(stmt, &mut |touch, is_write| {
-                writes.extend((is_write && !writes.contains(&touch)).then_some(touch))
-            });
-        }
-        Forms { definitions: Definitions::of(&counted.body), own, writes }
+        Forms { definitions: Definitions::of(&counted.body), own, writes: Writes::of(&counted.body) }
     }
 
     /// Whether `expr` uses nothing that the loop defines but indices.
@@ -36,15 +30,10 @@ impl<'a> Forms<'a> {
         !expr.any(&mut |node| node.is_atom() && self.own.contains(node))
     }
 
-    pub fn may_change(&self, body: &Body, place: &Place) -> bool {
-        place.content == Content::Volatile || self.writes.iter().any(|write| write.meets(Touch::of(place), body))
-    }
-
     /// `expr` as it could be evaluated before the loop, given the indices.
     pub fn closed(&self, cx: &Context, expr: &Expr) -> Option<Expr> {
         let expanded = self.definitions.expand(expr).filter(|expanded| self.is_free(expanded))?;
-        let is_stale = expanded.any(&mut |node| matches!(node, Expr::Load(place) if self.may_change(&cx.body, place)));
-        (!is_stale).then(|| widened(cx, expanded))
+        (!self.writes.may_affect(&cx.body, &expanded)).then(|| widened(cx, expanded))
     }
 
     /// The count of a loop, which may be negative.

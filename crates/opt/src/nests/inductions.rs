@@ -6,7 +6,7 @@ use ir::*;
 
 use super::is_plain;
 use crate::context::{Context, store};
-use crate::rules::{accessed_places, uses_one_of, values_defined_by};
+use crate::inspect::{accessed_places, uses_one_of, values_defined_by};
 
 /// `Let(value, counter)` and `Store(counter, value + step)`, at these positions of a loop's body.
 struct Induction {

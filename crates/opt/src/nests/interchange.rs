@@ -11,10 +11,10 @@ use rustc_hash::FxHashSet;
 use super::legality::{Analyser, Plan};
 use super::scalars::{Scalars, replace_places};
 use super::shape::{Kernel, Piece, Reference, rebuild, visit};
-use super::{Nest, as_nest, replace_loops};
+use super::{Nest, as_nest, replace_loops, strips};
 use crate::RemarkKind;
 use crate::context::{Context, store};
-use crate::rules::{has_call, has_load, has_loop, uses_one_of, values_defined_by};
+use crate::inspect::{has_call, has_load, has_loop, used_values, uses_one_of, values_defined_by};
 
 const STRIP: i64 = 256;
 /// A loop of constant count below this is too short to be innermost.
@@ -114,27 +114,21 @@ fn sink(cx: &mut Context, nest: &Nest, plan: &Plan, recomputed: &FxHashSet<Value
     };
     let expanded: Vec<_> = plan.private.iter().filter(|scalar| passed.contains(scalar)).map(&mut expand).collect();
 
-    let (count, strip, mut inside) = (cx.hold(nest.outer.count.clone(), &mut out), cx.new_index(), Vec::new());
-    let start =
-        if expanded.is_empty() { Expr::ZERO } else { cx.hold(Expr::from(strip) * Expr::index(STRIP), &mut inside) };
-    let length = if expanded.is_empty() {
-        count.clone()
-    } else {
-        cx.hold((count.clone() - start.clone()).min(Expr::index(STRIP)), &mut inside)
+    let leaves = |cx: &mut Context, [start, length]: [Expr; 2]| {
+        let mut known = vec![Stmt::Let(nest.outer.index, start + position.into())];
+        rebuild(&nest.pieces, &mut |leaf| {
+            let mut body = [needed(&known, leaf), with_arrays(leaf, &expanded)].concat();
+            let is_recomputed = |stmt: &&Stmt| matches!(stmt, Stmt::Let(value, _) if recomputed.contains(value));
+            known.extend(leaf.iter().filter(is_recomputed).cloned());
+            body.retain(|stmt| !matches!(stmt, Stmt::Source(_)));
+            cx.fresh(vec![Stmt::counted(position, length.clone(), body, false, span)])
+        })
     };
-    let mut known = vec![Stmt::Let(nest.outer.index, start + position.into())];
-    inside.extend(rebuild(&nest.pieces, &mut |leaf| {
-        let mut body = [needed(&known, leaf), with_arrays(leaf, &expanded)].concat();
-        known.extend(
-            leaf.iter().filter(|stmt| matches!(stmt, Stmt::Let(value, _) if recomputed.contains(value))).cloned(),
-        );
-        body.retain(|stmt| !matches!(stmt, Stmt::Source(_)));
-        cx.fresh(vec![Stmt::counted(position, length.clone(), body, false, span)])
-    }));
+    let count = cx.hold(nest.outer.count.clone(), &mut out);
     out.push(if expanded.is_empty() {
-        Stmt::If(Expr::ZERO.less(count), inside, Vec::new())
+        Stmt::If(Expr::ZERO.less(count.clone()), leaves(cx, [Expr::ZERO, count]), Vec::new())
     } else {
-        Stmt::counted(strip, (count + Expr::index(STRIP - 1)).divide(Expr::index(STRIP)), inside, false, span)
+        strips(cx, [count, Expr::index(STRIP)], span, leaves)
     });
     [out, releases].concat()
 }
@@ -142,19 +136,11 @@ fn sink(cx: &mut Context, nest: &Nest, plan: &Plan, recomputed: &FxHashSet<Value
 /// Those of the `Let`s in `known` that `leaf` uses, at any remove.
 fn needed(known: &[Stmt], leaf: &Block) -> Block {
     let mut wanted = FxHashSet::default();
-    Part::Block(leaf).walk_exprs(&mut |expr| {
-        if let Expr::Value(value) = expr {
-            wanted.insert(*value);
-        }
-    });
+    used_values(Part::Block(leaf), &mut |value| _ = wanted.insert(value));
     let mut needed = Vec::new();
     for stmt in known.iter().rev() {
         if matches!(stmt, Stmt::Let(value, _) if wanted.contains(value)) {
-            stmt.walk_exprs(&mut |expr| {
-                if let Expr::Value(value) = expr {
-                    wanted.insert(*value);
-                }
-            });
+            stmt.parts(&mut |part| used_values(part, &mut |value| _ = wanted.insert(value)));
             needed.insert(0, stmt.clone());
         }
     }

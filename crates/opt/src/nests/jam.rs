@@ -16,7 +16,7 @@ use super::work_arrays::WorkArray;
 use super::{Nest, as_nest, part_of, strips};
 use crate::RemarkKind;
 use crate::context::{Buffer, Context};
-use crate::rules::{cost, size};
+use crate::inspect::{cost, size};
 
 /// The most arithmetic in an innermost loop whose time still goes on loads and stores.
 const MEMORY_BOUND: u32 = 12;

@@ -10,8 +10,7 @@ use super::work_arrays::{WorkArray, allowing_work_arrays};
 use crate::RemarkKind;
 use crate::analysis::{Access, Dependence, Element, Reached, Survey, Symbols, Touch, dependence, touches};
 use crate::context::Context;
-use crate::rules::{has_loop, uses_one_of, values_defined_by};
-use crate::simplify::Address;
+use crate::inspect::{Address, has_loop, uses_one_of, values_defined_by};
 
 /// The most pairs of accesses in a loop that are compared.
 const MOST_PAIRS: usize = 40_000;

@@ -7,11 +7,10 @@ use cranelift_entity::SecondaryMap;
 use ir::*;
 use rustc_hash::FxHashMap;
 
+use super::LARGEST;
 use super::scalars::{Scalars, is_scalar, unify_names};
-use super::{LARGEST, calls_or_stops};
 use crate::context::{Context, store, zero};
-use crate::rules::{accessed_places, named_places, size};
-use crate::simplify::Address;
+use crate::inspect::{Address, accessed_places, calls_or_stops, count_slots, is_pure, named_places, size};
 
 /// One bit for each scalar that is followed.
 type Live = u128;
@@ -75,19 +74,18 @@ fn may_share(scalar: &Place, place: &Place) -> bool {
 
 /// For each slot, how often it is named other than to load it, store it, or lend one value of it to a call.
 fn loose_mentions(block: &Block) -> SecondaryMap<SlotId, i32> {
-    let mut mentions = SecondaryMap::new();
-    let mut count = |expr: &Expr, step: i32| {
+    let mut mentions = count_slots(block);
+    let mut discount = |expr: &Expr| {
         if let Expr::Slot(slot) = expr {
-            mentions[*slot] += step
+            mentions[*slot] -= 1
         }
     };
-    Part::Block(block).walk_exprs(&mut |expr| count(expr, 1));
-    block.iter().for_each(|stmt| accessed_places(stmt, &mut |place| count(&place.base, -1)));
+    block.iter().for_each(|stmt| accessed_places(stmt, &mut |place| discount(&place.base)));
     walk_block(block, &mut |stmt| {
         let Stmt::Call(call) = stmt else { return };
-        for argument in call.arguments.iter().filter(|it| !it.may_escape && super::is_pure(call)) {
+        for argument in call.arguments.iter().filter(|it| !it.may_escape && is_pure(call)) {
             match &argument.value {
-                Expr::Address(place) if is_scalar(place) => count(&place.base, -1),
+                Expr::Address(place) if is_scalar(place) => discount(&place.base),
                 _ => {}
             }
         }

@@ -36,7 +36,7 @@ use source::Span;
 pub use tile::tile;
 
 use crate::context::Context;
-use crate::rules::{has_loop, size};
+use crate::inspect::{calls_or_stops, has_loop, is_pure, size};
 
 /// The most code in a loop that is looked at.
 const LARGEST: usize = 3000;
@@ -47,14 +47,6 @@ pub fn has_work(body: &Body) -> bool {
         matches!(stmt, Stmt::Loop(counted) if !calls_or_stops(&counted.body)
             && (has_loop(&counted.body) || distribute::is_heavy(body, &counted.body)))
     })
-}
-
-fn calls_or_stops(block: &[Stmt]) -> bool {
-    any_stmt(block, &mut |stmt| matches!(stmt, Stmt::Call(call) if !is_pure(call)))
-}
-
-pub fn is_pure(call: &Call) -> bool {
-    matches!(call.reach, Reach::Arguments | Reach::ReadsAll)
 }
 
 /// A plain loop of the program's with loops in it.

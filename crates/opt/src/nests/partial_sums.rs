@@ -8,7 +8,7 @@ use super::legality::Own;
 use super::scalars::{Scalars, replace_places};
 use super::{LARGEST, part_of, strips};
 use crate::context::{Context, store, zero};
-use crate::rules::{has_loop, has_unordered_step, size};
+use crate::inspect::{has_loop, has_unordered_step, size};
 
 const STRIP: i64 = 2048;
 /// A sum of constant length below this is never worth threads.

@@ -6,8 +6,7 @@ use ir::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::{Nest, Piece};
-use crate::rules::{accessed_places, is_readable, viewed_object};
-use crate::simplify::Address;
+use crate::inspect::{Address, accessed_places, is_readable, viewed_object};
 
 /// The scalars that are sure to have been stored; `None` where control does not reach.
 type Set = Option<Vec<Place>>;

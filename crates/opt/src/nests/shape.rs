@@ -5,9 +5,9 @@ use rustc_hash::FxHashSet;
 use source::Span;
 
 use super::forms::widened;
-use crate::analysis::{Access, Touch, all_touches};
+use crate::analysis::{Access, Writes};
 use crate::context::Context;
-use crate::rules::{Definitions, accessed_places, constant_slope, has_loop, uses_one_of, values_defined_by};
+use crate::inspect::{Definitions, accessed_places, constant_slope, has_loop, uses_one_of, values_defined_by};
 
 pub enum Piece {
     /// A `Let` with the same value in all iterations of the outer loop.
@@ -51,17 +51,13 @@ pub struct Kernel<'a> {
 
 struct Sorter<'a> {
     body: &'a Body,
-    writes: Vec<Touch>,
+    writes: Writes,
     varying: FxHashSet<ValueId>,
 }
 
 impl<'a> Nest<'a> {
     pub fn new(body: &Body, outer: &'a Loop) -> Nest<'a> {
-        let mut writes = Vec::new();
-        outer
-            .body
-            .iter()
-            .for_each(|stmt| all_touches(stmt, &mut |touch, is_write| writes.extend(is_write.then_some(touch))));
+        let writes = Writes::of(&outer.body);
         let mut sorter = Sorter { body, writes, varying: FxHashSet::from_iter([outer.index]) };
         let (pieces, homes) = sorter.sort_with_homes(&outer.body);
         Nest { outer, pieces, homes }
@@ -147,12 +143,7 @@ pub fn rebuild(pieces: &[Piece], leaf: &mut impl FnMut(&Block) -> Block) -> Bloc
 
 impl Sorter<'_> {
     fn is_uniform(&self, expr: &Expr) -> bool {
-        let is_changed = |place: &Place| {
-            place.content == Content::Volatile
-                || self.writes.iter().any(|write| write.meets(Touch::of(place), self.body))
-        };
-        !uses_one_of(expr, &self.varying)
-            && !expr.any(&mut |node| matches!(node, Expr::Load(place) if is_changed(place)))
+        !uses_one_of(expr, &self.varying) && !self.writes.may_affect(self.body, expr)
     }
 
     fn sort(&mut self, block: &[Stmt]) -> Vec<Piece> {

@@ -12,7 +12,7 @@ use super::shape::{Kernel, Piece};
 use super::{Nest, as_nest, part_of, replace_loops, strips};
 use crate::RemarkKind;
 use crate::context::Context;
-use crate::rules::{HEAVY, cost, is_speculable, uses_any};
+use crate::inspect::{HEAVY, cost, is_speculable, uses_any};
 
 /// The iterations of the outer and of the inner loop in the tile of a transposition.
 const SQUARE: [i64; 2] = [64, 32];
@@ -64,7 +64,7 @@ fn attempt(cx: &mut Context, analyser: &mut Analyser, stmt: &Stmt) -> Option<Blo
 fn sole_loop<'a>(nest: &Nest<'a>) -> Option<(&'a [Stmt], &'a Loop)> {
     let (Stmt::Loop(inner), before) = nest.outer.body.split_last()? else { return None };
     let is_arithmetic = |stmt: &Stmt| match stmt {
-        Stmt::Let(value, expr) => inner.count != (*value).into() && !crate::rules::has_load(expr),
+        Stmt::Let(value, expr) => inner.count != (*value).into() && !crate::inspect::has_load(expr),
         other => matches!(other, Stmt::Source(_)),
     };
     let is_shared = nest.pieces.iter().any(|piece| matches!(piece, Piece::Loop(..)));

@@ -5,7 +5,7 @@ use ir::*;
 use super::forms::Forms;
 use super::part_of;
 use crate::context::Context;
-use crate::rules::{accessed_places, constant_slope, has_load, has_loop, substituted};
+use crate::inspect::{accessed_places, constant_slope, has_load, has_loop, substituted};
 
 /// A group of iterations. Each inner loop whose count follows the outer index has become two: one with the least count
 /// in the group, and one for the rest.

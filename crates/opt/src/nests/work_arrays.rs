@@ -8,7 +8,7 @@ use super::forms::Forms;
 use super::legality::{Analyser, Obstacle, Own};
 use crate::analysis::{Access, Atom, Linear, Touch};
 use crate::context::Context;
-use crate::rules::{is_speculable, substituted};
+use crate::inspect::{is_speculable, substituted};
 
 #[derive(Clone)]
 pub struct WorkArray {

@@ -9,7 +9,7 @@ use super::frame::{self, Frame, Owner, Surroundings};
 use crate::RemarkKind;
 use crate::analysis::Survey;
 use crate::context::store;
-use crate::rules::target_place;
+use crate::inspect::target_place;
 
 /// An assignment with the frames of its run.
 pub struct Run<'a> {

@@ -10,7 +10,7 @@ use super::Scheduler;
 use super::assign::Run;
 use super::frame::{self, Frame, Surroundings};
 use crate::context::store;
-use crate::rules::{cost, has_load, target_place};
+use crate::inspect::{cost, has_load, target_place};
 
 /// The most that an element may cost, if it is computed where it is not wanted.
 const AFFORDABLE: u32 = 100;
@@ -47,7 +47,7 @@ impl Scheduler<'_, '_> {
                     for stmt in enter.iter().chain(leave).filter(|stmt| !matches!(stmt, Stmt::Source(_))) {
                         let Stmt::Let(value, expr) = stmt else { return None };
                         exprs.push(expr);
-                        if has_load(expr) || crate::rules::uses_any(expr, &loaded) {
+                        if has_load(expr) || crate::inspect::uses_any(expr, &loaded) {
                             loaded.push(*value);
                         }
                     }
@@ -73,7 +73,9 @@ fn is_harmless(body: &Body, node: &Expr, loaded: &[ValueId]) -> bool {
     match node {
         Expr::Load(place) => {
             let mut is_regular = place.content == Content::Data && !place.indices.is_empty();
-            place.operands(&mut |operand| is_regular &= !has_load(operand) && !crate::rules::uses_any(operand, loaded));
+            place.operands(&mut |operand| {
+                is_regular &= !has_load(operand) && !crate::inspect::uses_any(operand, loaded)
+            });
             is_regular && matches!(place.ty, Ty::Bool | Ty::Int(..=8) | Ty::Real(..=8) | Ty::Complex(..=8))
         }
         Expr::Binary(Binary::Divide | Binary::Remainder, operands) if matches!(body.type_of(node), Ty::Int(_)) => {

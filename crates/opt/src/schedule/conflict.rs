@@ -6,7 +6,7 @@ use ir::*;
 use super::Scheduler;
 use super::frame::{self, Frame, Owner, Surroundings};
 use crate::analysis::{Access, Dependence, Directions, Survey, Touch, dependence};
-use crate::rules::target_place;
+use crate::inspect::target_place;
 
 /// A read of something that the assignment stores to.
 pub struct Conflict {
@@ -91,7 +91,7 @@ impl Scheduler<'_, '_> {
     pub(super) fn disturbs_controls(&mut self, assignment: &Assignment, around: &Surroundings) -> bool {
         let frames = self.frames(around, &[(Owner::Value, &assignment.value), (Owner::Target, &assignment.target)]);
         let has_side_effect =
-            |frame: &Frame| matches!(frame, Frame::Scope { enter, .. } if crate::rules::calls_impure(enter));
+            |frame: &Frame| matches!(frame, Frame::Scope { enter, .. } if crate::inspect::calls_impure(enter));
         let is_safe = |it: &Conflict| it.owner != Owner::Control || it.dependence.is_aligned();
         frames.iter().any(has_side_effect) || !self.conflicts(assignment, &frames).list.iter().all(is_safe)
     }

@@ -43,7 +43,7 @@ impl Scheduler<'_, '_> {
         self.cx.hold_all(&mut rule.results, &mut setup);
         let mut inside = around.clone();
         inside.stacks.extend(stack);
-        crate::rules::defined_values(Part::Block(&setup), &mut |value| _ = self.varying.insert(value));
+        crate::inspect::defined_values(Part::Block(&setup), &mut |value| _ = self.varying.insert(value));
         inside.outer.push(Frame::scope(Owner::Control, setup, leave));
         let mut bindings = Vec::new();
         for (&index, triple) in indices.iter().zip(rule.results.chunks(3)).rev() {
@@ -111,7 +111,7 @@ impl Scheduler<'_, '_> {
         let (mut saves, mut rule, mut cleanup) = (Vec::new(), empty_rule(), Vec::new());
         let mut stack = None;
         if frame::is_rectangular(&frames) {
-            let is_ordered = crate::rules::calls_impure(&control.region.rule.body) || !around.stacks.is_empty();
+            let is_ordered = crate::inspect::calls_impure(&control.region.rule.body) || !around.stacks.is_empty();
             frame::loops_mut(&mut frames).for_each(|frame| frame.is_independent = !is_ordered);
             let (indices, shape): (Vec<_>, Vec<_>) =
                 frame::loops(&frames).rev().map(|frame| (Expr::from(frame.index), frame.count.clone())).unzip();

@@ -6,7 +6,7 @@ use source::Span;
 
 use crate::analysis::Survey;
 use crate::context::Context;
-use crate::rules::{Definitions, defined_values, has_load, uses_any};
+use crate::inspect::{Definitions, defined_values, has_load, uses_any};
 
 /// Whose code a frame holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use super::frame::{self, Frame, LoopFrame, Owner};
 use crate::RemarkKind;
 use crate::analysis::{Atom, Linear};
 use crate::context::store;
-use crate::rules::target_place;
+use crate::inspect::target_place;
 
 #[derive(Clone, Copy)]
 enum Mirror {

@@ -21,7 +21,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::{Survey, Symbols};
 use crate::context::Context;
-use crate::rules::{defined_values, has_load, is_speculable};
+use crate::inspect::{defined_values, has_load, is_speculable};
 
 struct Scheduler<'a, 'cx> {
     cx: &'a mut Context<'cx>,

@@ -11,8 +11,7 @@ use super::assign::Run;
 use super::frame;
 use crate::analysis::Access;
 use crate::context::all;
-use crate::rules::target_place;
-use crate::rules::{is_affine, start_and_steps};
+use crate::inspect::{is_affine, start_and_steps, target_place};
 
 /// The most reads that are tested.
 const MOST_TESTS: usize = 8;

@@ -10,8 +10,7 @@ use super::assign::{Run, perform};
 use super::frame::{self, Frame, Owner};
 use crate::RemarkKind;
 use crate::context::{Context, store};
-use crate::rules::target_place;
-use crate::rules::uses_any;
+use crate::inspect::{target_place, uses_any};
 
 /// One of the runtime's stacks: filled by pushing, and read back in the same order.
 pub struct Stack {

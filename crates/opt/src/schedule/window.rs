@@ -11,7 +11,7 @@ use super::frame::{self, Frame, LoopFrame};
 use super::stage::{Halves, Medium, halves, split_frames};
 use crate::analysis::{Atom, Linear};
 use crate::context::store;
-use crate::rules::{substituted, target_place};
+use crate::inspect::{substituted, target_place};
 
 /// The elements of an innermost loop that are computed at a time, so that it can still be vectorised.
 const STRIP: i64 = 512;

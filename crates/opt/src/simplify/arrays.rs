@@ -127,7 +127,7 @@ impl Simplifier<'_, '_> {
 
 /// Whether the value's rule may read the array that is assigned. A value that is computed elsewhere may.
 fn reads_target(body: &Body, assignment: &Assignment) -> bool {
-    let (rule, target) = (&assignment.value.rule, crate::rules::target_place(assignment).object);
+    let (rule, target) = (&assignment.value.rule, crate::inspect::target_place(assignment).object);
     let mut found = any_stmt(&rule.body, &mut |stmt| matches!(stmt, Stmt::Element(..) | Stmt::Call(_)));
     rule.parts(&mut |part| {
         part.walk_exprs(&mut |expr| {

@@ -4,7 +4,8 @@ use cranelift_entity::EntitySet;
 use ir::array::DefinitionKind;
 use ir::*;
 
-use crate::rules::remove_releases;
+use crate::context::remove_releases;
+use crate::inspect::count_slots;
 
 pub fn remove(body: &mut Body) {
     // The second sweep finds the slots whose loads the first removed.
@@ -26,12 +27,7 @@ fn written_slot(stmt: &Stmt) -> Option<SlotId> {
 }
 
 fn read_slots(block: &Block) -> EntitySet<SlotId> {
-    let mut mentions = cranelift_entity::SecondaryMap::<SlotId, i32>::new();
-    Part::Block(block).walk_exprs(&mut |expr| {
-        if let Expr::Slot(slot) = expr {
-            mentions[*slot] += 1
-        }
-    });
+    let mut mentions = count_slots(block);
     walk_block(block, &mut |stmt| written_slot(stmt).into_iter().for_each(|slot| mentions[slot] -= 1));
     let mut read = EntitySet::new();
     mentions.iter().filter(|(_, count)| **count > 0).for_each(|(slot, _)| _ = read.insert(slot));

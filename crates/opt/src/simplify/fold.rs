@@ -3,8 +3,7 @@
 use ir::*;
 
 use super::Simplifier;
-use super::memory::{Address, constant_at};
-use crate::rules::viewed_object;
+use crate::inspect::{Address, constant_at, viewed_object};
 
 impl Simplifier<'_, '_> {
     /// Any `Let` that it needs goes at the end of `out`.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::Simplifier;
 use crate::analysis::Touch;
-use crate::rules::{is_speculable, uses_one_of, values_defined_by};
+use crate::inspect::{is_speculable, uses_one_of, values_defined_by};
 
 /// Each trial may be repeated, so their nesting is limited.
 const DEEPEST_TRIAL: u32 = 3;

@@ -5,34 +5,10 @@ use ir::*;
 
 use super::Simplifier;
 use crate::analysis::{Reached, Touch, stored_by, touches};
+use crate::inspect::Address;
 
 /// The most that is remembered. The oldest facts go first.
 const MOST_FACTS: usize = 400;
-
-/// An atom plus a constant.
-#[derive(Clone, PartialEq)]
-pub struct Address {
-    pub base: Expr,
-    pub offset: i128,
-}
-
-impl Address {
-    pub fn of(place: &Place) -> Option<Address> {
-        let term =
-            |it: &Index| if it.index == Expr::ZERO { Some(0) } else { Some(it.index.as_int()? * it.stride.as_int()?) };
-        let offset =
-            place.indices.iter().try_fold(place.offset.as_int()?, |sum, index| sum.checked_add(term(index)?))?;
-        place.base.is_atom().then(|| Address { base: place.base.clone(), offset })
-    }
-
-    /// Whether two scalars lie at constant distances from one base, and share no byte.
-    pub fn are_apart(first: &Place, second: &Place) -> bool {
-        Address::of(first).zip(Address::of(second)).is_some_and(|(one, other)| {
-            let gap = other.offset - one.offset;
-            one.base == other.base && (gap >= first.ty.scalar_size().into() || -gap >= second.ty.scalar_size().into())
-        })
-    }
-}
 
 #[derive(Clone, PartialEq)]
 struct Fact {
@@ -133,24 +109,6 @@ fn may_change_hands(body: &Body, object: ObjectId) -> bool {
     let mut origins = std::iter::successors(Some(object), |&it| body.parent(it)).map(|it| body.objects[it].origin);
     body.objects[object].is_target
         || origins.any(|origin| matches!(origin, Origin::Allocation(_) | Origin::Pointee | Origin::Unknown))
-}
-
-/// The scalar at an address in constant data.
-pub fn constant_at(module: &Module, address: &Address, ty: Ty) -> Option<Expr> {
-    let (Expr::Global(global), Ty::Int(size @ ..=8) | Ty::Real(size @ ..=8)) = (&address.base, ty) else { return None };
-    let global = Some(&module.globals[*global]).filter(|it| it.is_constant && it.linkage != Linkage::Imported)?;
-    let start = u64::try_from(address.offset).ok().filter(|start| start + u64::from(size) <= global.size)?;
-    let byte = |at: u64| match global.contents[..global.contents.partition_point(|piece| piece.offset <= at)].last() {
-        Some(Piece { offset, data: Data::Bytes { bytes, repeat } }) if at - offset < bytes.len() as u64 * repeat => {
-            Some(bytes[(at - offset) as usize % bytes.len()])
-        }
-        Some(Piece { data: Data::Global(..) | Data::Function(_), .. }) => None,
-        _ => Some(0),
-    };
-    let bits =
-        (start..start + u64::from(size)).rev().try_fold(0u128, |bits, at| Some(bits << 8 | u128::from(byte(at)?)))?;
-    let spare = 128 - 8 * u32::from(size);
-    Some(if ty == Ty::Real(size) { Expr::Real(bits, size) } else { Expr::Int((bits << spare) as i128 >> spare, ty) })
 }
 
 /// The objects whose address is taken other than to lend it to one call.

@@ -14,7 +14,6 @@ mod memory;
 use cranelift_entity::SecondaryMap;
 use ir::*;
 use known::{Known, Time};
-pub use memory::Address;
 use memory::Memory;
 
 use crate::context::{Context, FREE};

@@ -14,7 +14,7 @@ use ir::*;
 use self::sharing::Shared;
 use crate::Options;
 use crate::context::{Context, store};
-use crate::rules::size;
+use crate::inspect::size;
 
 pub const NAME: &str = "split";
 
@@ -108,8 +108,8 @@ fn dispatcher(cx: &mut Context, table: GlobalId, shared: &Shared) -> Block {
     let first =
         Place::new(cx.body.new_object(Origin::Static(table)), Expr::Global(table), Ty::Ptr, Content::Descriptor);
     let callee = Place { offset: number * Expr::size(8), ..first }.load();
-    let frames = shared.frames.iter().map(|frame| frame.base.into());
-    let arguments = frames.chain([state.clone().load()]).map(Argument::new).collect();
+    let pointers = shared.parameters().map(|parameter| parameter.value.into());
+    let arguments = pointers.chain([state.clone().load()]).map(Argument::new).collect();
     let finish = Stmt::Return(shared.result.clone().map(Place::load));
     block.push(Stmt::Forever(vec![
         Stmt::Call(Box::new(Call { callee, arguments, result: Some(next), reach: Reach::Anything })),

@@ -83,14 +83,14 @@ impl<'a> Transplant<'a> {
     }
 
     fn into_body(mut self, mut block: Block, starts: impl Iterator<Item = (i128, LabelId)>, shared: &Shared) -> Body {
-        let parameter = |value, promises| Parameter { value, role: Role::Ordinary, object: None, promises };
-        for (frame, is_unaliased) in shared.frames.iter().zip([true, false]) {
-            let promises = Promises { is_unaliased, is_read_only: false, readable: frame.slot.size };
-            let value = self.value(frame.base);
-            self.to.parameters.push(parameter(value, promises));
-        }
+        self.to.parameters = shared.parameters().map(|it| Parameter { value: self.value(it.value), ..it }).collect();
         let (state, top) = (self.to.values.push(INDEX), self.to.labels.push(()));
-        self.to.parameters.push(parameter(state, Promises::default()));
+        self.to.parameters.push(Parameter {
+            value: state,
+            role: Role::Ordinary,
+            object: None,
+            promises: Promises::default(),
+        });
         self.part(PartMut::Block(&mut block));
         let cases = starts.map(|(state, label)| (state, state, self.label(label))).collect();
         block.splice(..0, [Stmt::Source(self.from.span), Stmt::Switch(state.into(), cases, top), Stmt::Label(top)]);

@@ -5,6 +5,7 @@ use ir::*;
 use rustc_hash::FxHashMap;
 
 use crate::context::{Context, store};
+use crate::inspect::{accessed_bases, accessed_places, used_values};
 
 pub struct Frame {
     /// Its address.
@@ -23,6 +24,8 @@ impl Frame {
 pub struct Shared {
     /// No address in the first frame is ever taken. The second holds the rest.
     pub frames: [Frame; 2],
+    /// The original's parameters that every piece is given.
+    handed_on: Vec<Parameter>,
     cells: FxHashMap<ValueId, Place>,
     pub result: Option<Place>,
 }
@@ -41,18 +44,32 @@ impl Shared {
     /// `homes` has the number of the piece that holds each label.
     pub fn arrange(cx: &mut Context, pieces: &mut [Block], homes: &SecondaryMap<LabelId, usize>) -> Shared {
         let frame = |()| Frame { base: cx.body.values.push(Ty::Ptr), slot: Slot { size: 0, alignment: 16 } };
-        let mut shared = Shared { frames: [(); 2].map(frame), cells: FxHashMap::default(), result: None };
+        let mut shared = Shared {
+            frames: [(); 2].map(frame),
+            handed_on: confined_parameters(&cx.body, pieces),
+            cells: FxHashMap::default(),
+            result: None,
+        };
         shared.share_slots(cx, pieces, &repeated_pieces(pieces, homes));
         let object = cx.body.new_object(Origin::Local);
         shared.result = cx.body.result.map(|ty| shared.new_cell(cx, object, ty));
         for value in lasting_values(pieces).iter() {
-            if shared.frames.iter().all(|frame| frame.base != value) {
+            if shared.parameters().all(|parameter| parameter.value != value) {
                 let cell = shared.new_cell(cx, object, cx.body.values[value]);
                 shared.cells.insert(value, cell);
             }
         }
         pieces.iter_mut().for_each(|piece| shared.share_values(cx, piece));
         shared
+    }
+
+    /// Those of each piece, before its state.
+    pub fn parameters(&self) -> impl Iterator<Item = Parameter> {
+        let frames = self.frames.iter().zip([true, false]).map(|(frame, is_unaliased)| {
+            let promises = Promises { is_unaliased, is_read_only: false, readable: frame.slot.size };
+            Parameter { value: frame.base, role: Role::Ordinary, object: None, promises }
+        });
+        frames.chain(self.handed_on.iter().map(|it| Parameter { role: Role::Ordinary, object: None, ..*it }))
     }
 
     /// What has to follow the definition of `value`.
@@ -107,6 +124,17 @@ impl Shared {
     }
 }
 
+/// The unaliased parameters that are only loaded and stored through. No address that one piece makes of such a parameter
+/// reaches another, so what it promises holds for each piece too.
+fn confined_parameters(body: &Body, pieces: &[Block]) -> Vec<Parameter> {
+    let mut other_uses = SecondaryMap::<ValueId, i32>::new();
+    for piece in pieces {
+        used_values(Part::Block(piece), &mut |value| other_uses[value] += 1);
+        piece.iter().for_each(|stmt| accessed_bases(stmt, &mut |base| other_uses[base] -= 1));
+    }
+    body.parameters.iter().copied().filter(|it| it.promises.is_unaliased && other_uses[it.value] == 0).collect()
+}
+
 /// For each piece, whether it may be called more than once.
 fn repeated_pieces(pieces: &[Block], homes: &SecondaryMap<LabelId, usize>) -> Vec<bool> {
     let (mut is_repeated, mut earliest) = (vec![false; pieces.len()], usize::MAX);
@@ -133,7 +161,7 @@ fn slot_uses(pieces: &[Block]) -> SecondaryMap<SlotId, Uses> {
                 uses[slot].pieces = Some((uses[slot].pieces.map_or(number, |(first, _)| first), number));
             }
         });
-        crate::rules::accessed_places(stmt, &mut |place| {
+        accessed_places(stmt, &mut |place| {
             if let Expr::Slot(slot) = place.base {
                 uses[slot].accesses += 1;
             }

@@ -17,10 +17,10 @@ use work::Work;
 
 use crate::RemarkKind;
 use crate::context::{Context, store};
+use crate::inspect::{count_slots, has_load, has_loop, is_speculable};
 use crate::nests::distribute::Split;
 use crate::nests::legality::Analyser;
 use crate::nests::{products, would_interchange, would_jam};
-use crate::rules::{has_load, has_loop, is_speculable};
 
 /// The work, in about the units of an addition, that repays waking the other threads.
 const THRESHOLD: i64 = 300_000;
@@ -36,7 +36,7 @@ struct Threader {
     /// The arithmetic so far that a kernel can repeat for itself, and so know as much of its values as is known here.
     arithmetic: FxHashMap<ValueId, Expr>,
     /// How often the function names each slot.
-    mentions: SecondaryMap<SlotId, usize>,
+    mentions: SecondaryMap<SlotId, i32>,
     /// The slots that nothing names outside the loop in hand.
     confined: Vec<SlotId>,
     /// What kernels reach through their contexts.
@@ -45,7 +45,7 @@ struct Threader {
 
 pub fn run(cx: &mut Context) {
     let Some(team) = cx.module.team else { return };
-    let (analyser, mentions) = (Analyser::new(cx), plan::count_slots(&cx.body.block));
+    let (analyser, mentions) = (Analyser::new(cx), count_slots(&cx.body.block));
     let threshold = cx.options.least_shared_work.map_or(THRESHOLD, |work| i64::from(work).min(work::MOST));
     let mut threader = Threader {
         team,
@@ -111,7 +111,7 @@ impl Threader {
             return Some(vec![Stmt::Loop(Box::new(counted.clone()))]);
         }
         (!is_short || !has_loop(&counted.body)).then_some(())?;
-        let counts = plan::count_slots(&counted.body);
+        let counts = count_slots(&counted.body);
         self.confined =
             counts.iter().filter(|&(slot, &count)| count > 0 && count == self.mentions[slot]).map(|it| it.0).collect();
         let schedule = cx.options.schedule.unwrap_or(work.schedule);

@@ -7,7 +7,7 @@ use source::Span;
 
 use super::Threader;
 use crate::context::{Context, store};
-use crate::rules::values_defined_by;
+use crate::inspect::values_defined_by;
 
 /// The most operations that a kernel repeats.
 const MOST_REPEATED: usize = 200;

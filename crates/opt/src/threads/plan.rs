@@ -1,16 +1,16 @@
 //! Whether the iterations of a loop may run at once, and what each thread then needs a copy of.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 use ir::*;
 
 use super::Threader;
 use crate::context::Context;
+use crate::inspect::{count_slots, has_loop, has_unordered_step, is_pure, leaves, named_places, size, viewed_object};
 use crate::nests::accumulators::Accumulator;
 use crate::nests::legality::{Analyser, Obstacle, Own};
 use crate::nests::scalars::{Scalars, exists};
 use crate::nests::work_arrays::{WorkArray, allowing_work_arrays};
-use crate::nests::{distribute, is_pure, products, would_interchange};
-use crate::rules::{has_loop, has_unordered_step, leaves, named_places, size, viewed_object};
+use crate::nests::{distribute, products, would_interchange};
 
 const LARGEST: usize = 20_000;
 /// A multiple of the iterations in any vector loop's step.
@@ -25,16 +25,6 @@ pub struct Plan {
     pub work_arrays: Vec<WorkArray>,
     /// Each range starts at a multiple of this.
     pub grain: i64,
-}
-
-pub fn count_slots(block: &Block) -> SecondaryMap<SlotId, usize> {
-    let mut counts = SecondaryMap::new();
-    Part::Block(block).walk_exprs(&mut |expr| {
-        if let Expr::Slot(slot) = expr {
-            counts[*slot] += 1
-        }
-    });
-    counts
 }
 
 impl Plan {

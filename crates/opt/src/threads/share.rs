@@ -5,11 +5,11 @@ use ir::*;
 
 use super::Threader;
 use super::plan::Plan;
+use crate::analysis::Writes;
 use crate::context::{Context, store};
-use crate::nests::forms::Forms;
+use crate::inspect::is_readable;
 use crate::nests::part_of;
 use crate::nests::scalars::{exists, replace_places};
-use crate::rules::is_readable;
 
 /// The bytes between two threads' parts of a reduction, which keeps them in different cache lines.
 const LINE: u64 = 64;
@@ -118,10 +118,10 @@ impl Threader {
 
 /// Loads before the loop the scalars that it only reads, so that the kernel gets their values.
 fn read_ahead(cx: &mut Context, counted: &Loop, body: &mut Block, before: &mut Block) {
-    let (forms, mut known) = (Forms::new(counted), Vec::<(Expr, Expr)>::new());
+    let (writes, mut known) = (Writes::of(&counted.body), Vec::<(Expr, Expr)>::new());
     PartMut::Block(body).rewrite_exprs(&mut |expr| {
         let Expr::Load(place) = expr else { return };
-        if !is_readable(&cx.body, place) || matches!(place.ty, Ty::Record(_)) || forms.may_change(&cx.body, place) {
+        if !is_readable(&cx.body, place) || matches!(place.ty, Ty::Record(_)) || writes.may_change(&cx.body, place) {
             return;
         }
         if known.iter().all(|it| it.0 != *expr) {

@@ -3,8 +3,8 @@
 use ir::*;
 
 use crate::context::Context;
+use crate::inspect::{HEAVY, cost, has_loop, is_speculable, leaves, substituted, uses_any};
 use crate::nests::forms::{Forms, hold_if};
-use crate::rules::{HEAVY, cost, has_loop, is_speculable, leaves, substituted, uses_any};
 
 /// The count of a loop that cannot be told beforehand, and the work of a call whose body cannot be seen.
 const GUESSED_COUNT: i64 = 16;

@@ -8,15 +8,14 @@ use ir::array::Purpose;
 use ir::*;
 use rustc_hash::FxHashSet;
 
-use super::forms::Forms;
 use super::legality::{Analyser, Own};
 use super::scalars::{Scalars, exists};
-use super::{calls_or_stops, is_plain, part_of, replace_loops, strips};
+use super::{is_plain, part_of, replace_loops, strips};
 use crate::RemarkKind;
-use crate::analysis::{Access, dependence};
+use crate::analysis::{Access, Writes, dependence};
 use crate::context::{Context, store};
-use crate::rules::{
-    HEAVY, any_expr, cost, has_call, has_loop, has_unordered_step, leaves, mentions, size, uses_one_of,
+use crate::inspect::{
+    HEAVY, any_expr, calls_or_stops, cost, has_call, has_loop, has_unordered_step, leaves, mentions, size, uses_one_of,
     values_defined_by,
 };
 
@@ -116,7 +115,7 @@ impl Split {
     }
 
     fn from_parts(cx: &Context, whole: &Loop, is_behind: &[bool]) -> Option<Split> {
-        let (forms, mut split) = (Forms::new(whole), Split { ahead: vec![], behind: vec![], passed: vec![] });
+        let (writes, mut split) = (Writes::of(&whole.body), Split { ahead: vec![], behind: vec![], passed: vec![] });
         let mut held = FxHashSet::default();
         let mut repeated = Vec::new();
         for (stmt, &is_behind) in whole.body.iter().zip(is_behind) {
@@ -124,12 +123,11 @@ impl Split {
                 split.behind.push(stmt.clone());
                 continue;
             }
-            let mut is_stale = |node: &Expr| matches!(node, Expr::Load(place) if forms.may_change(&cx.body, place));
             match stmt {
                 Stmt::Let(_, expr)
                     if cost(&cx.body, Part::Expr(expr)) <= 1
                         && !uses_one_of(expr, &held)
-                        && !expr.any(&mut is_stale) =>
+                        && !writes.may_affect(&cx.body, expr) =>
                 {
                     repeated.push(stmt.clone())
                 }

@@ -4,8 +4,8 @@ use ir::*;
 
 use crate::analysis::Touch;
 use crate::context::{Context, store, zero};
+use crate::inspect::{accessed_places, has_call, uses_one_of, values_defined_by};
 use crate::nests::scalars::Scalars;
-use crate::rules::{accessed_places, has_call, uses_one_of, values_defined_by};
 
 struct Namer<'a> {
     /// What the part of the loop that keeps its order stores to.

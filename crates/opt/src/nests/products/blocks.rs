@@ -6,8 +6,8 @@ use ir::*;
 use source::Span;
 
 use crate::context::{Buffer, Context, store};
+use crate::inspect::{accessed_places, substituted, uses_any};
 use crate::nests::strips;
-use crate::rules::{accessed_places, substituted, uses_any};
 
 /// A block of the left factor stays in the second cache, and a few columns of the right in the first.
 const PANELS: i64 = 6;

@@ -20,7 +20,7 @@ use super::{as_nest, part_of, replace_loops, strips};
 use crate::RemarkKind;
 use crate::analysis::{Access, Touch, dependence};
 use crate::context::{Context, all, store};
-use crate::rules::{constant_slope, is_affine, start_and_steps, substituted, uses_any};
+use crate::inspect::{constant_slope, is_affine, start_and_steps, substituted, uses_any};
 
 /// The least count of the outer loop, and of each of the others, at which packing pays.
 pub const FEWEST_OUTER: i64 = 24;

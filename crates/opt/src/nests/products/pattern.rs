@@ -4,9 +4,9 @@ use ir::*;
 use rustc_hash::FxHashMap;
 
 use crate::context::{Context, store};
+use crate::inspect::{accessed_places, constant_slope, has_call, has_loop, is_affine, mentions, substituted, uses_any};
 use crate::nests::forms::{Forms, widened, without_floor};
 use crate::nests::is_plain;
-use crate::rules::{accessed_places, constant_slope, has_call, has_loop, is_affine, mentions, substituted, uses_any};
 
 /// The most products in one step of a sum, and the most operations in an expression that is followed.
 const MOST_TERMS: usize = 4;

@@ -5,7 +5,7 @@ use ir::*;
 use source::Span;
 
 use crate::context::{Context, values, zero};
-use crate::rules::constant_size;
+use crate::inspect::constant_size;
 
 /// The most multiplications in a product of constant shape that is written out.
 const SMALL: i128 = 1000;
