@@ -224,6 +224,14 @@ pub(crate) fn value_of(model: &Expr, operand: &Expr) -> Fold<Expr> {
     Ok(Expr { length: operand.length, ..shaped(model, &constant.shape, constant.value.clone()) })
 }
 
+/// `value`, with any lower bounds that `operand` has of its own. An implicit conversion passes them on.
+pub(crate) fn with_bounds_of(operand: &Expr, mut value: Expr) -> Expr {
+    if let ExprKind::Rebased(_, lowers) = &operand.kind {
+        value.kind = ExprKind::Rebased(Box::new(value.clone()), lowers.clone());
+    }
+    value
+}
+
 pub(crate) fn map(model: &Expr, operand: &Expr, function: impl Fn(Scalar) -> Fold<Value>) -> Fold<Expr> {
     elemental(model, &[Some(operand)], |scalars| function(scalars.at(0)))
 }

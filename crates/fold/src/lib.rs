@@ -130,7 +130,7 @@ impl Folder<'_> {
             Not(operand) => constant::map(expr, operand, |x| Ok(constant::logical(!x.is_true()))),
             Convert(operand) => match operand.kind {
                 Boz(bits) => Ok(constant::scalar(expr, boz_as(bits, expr.ty))),
-                _ => constant::map(expr, operand, |x| self.convert(x, expr.ty)),
+                _ => Ok(constant::with_bounds_of(operand, constant::map(expr, operand, |x| self.convert(x, expr.ty))?)),
             },
             Binary(operator, left, right) => {
                 constant::elemental(expr, &[Some(left), Some(right)], |x| self.binary(*operator, x.at(0), x.at(1)))

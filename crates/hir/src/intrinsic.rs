@@ -4,7 +4,8 @@
 //! argument: the type of the expression tells it. Where an intrinsic has forms with and without DIM, DIM keeps its
 //! place. A specific name is its generic. REAL, INT, DBLE, LOGICAL and one-argument CMPLX are
 //! [`ExprKind::Convert`](crate::ExprKind::Convert), and LGE and its kin are comparisons. Inquiries about a kind, such
-//! as HUGE, always fold. Arguments that must agree in kind have been converted to do so.
+//! as HUGE, always fold. Arguments that must agree in kind have been converted to do so, but for an
+//! optional one that may turn out to be absent.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! A reference to an intrinsic: its arguments matched to dummies (F2023 15.5.2.1), and the node that it becomes.
 
-use hir::{Expr, ExprKind, Intrinsic, Kind, Operator, Shape, StmtKind, Type, Value};
+use hir::{Attributes, Expr, ExprKind, Intrinsic, Kind, Operator, Shape, StmtKind, Type, Value};
 use source::{Diagnostic, Span};
 
 use crate::row::{Accepts, Dummy, Meaning, Returns};
@@ -86,7 +86,8 @@ impl<'a> Call<'a> {
         if let (Some(common), [_, _, ..]) = (common, &group[..]) {
             for index in group {
                 let value = self.take(index);
-                self.arguments[index] = Some(self.convert(value, common)?);
+                let convert = if dummy(row, index).is_optional { Self::convert_optional } else { Self::convert };
+                self.arguments[index] = Some(convert(self, value, common)?);
             }
         }
         Ok(())
@@ -131,6 +132,13 @@ impl<'a> Call<'a> {
         }
         let (shape, length, span) = (value.shape.clone(), value.length.filter(|_| ty.is_character()), value.span);
         self.fold(Expr { kind: ExprKind::Convert(Box::new(value)), ty, shape, length, span })
+    }
+
+    /// As `convert`, for an optional argument. One that may turn out to be absent is left for lowering to convert.
+    pub fn convert_optional(&self, value: Expr, ty: Type) -> Checked<Expr> {
+        let object = self.context.program.whole_object(&value);
+        let may_be_absent = object.is_some_and(|object| object.has(Attributes::OPTIONAL) || object.is_indirect());
+        if may_be_absent { Ok(value) } else { self.convert(value, ty) }
     }
 
     /// As `convert`, but the result is never a variable.

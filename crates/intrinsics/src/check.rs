@@ -83,13 +83,15 @@ fn unmet_type(context: &Context, accepts: Accepts, value: &Expr, values: &[Optio
             (set::INTEGER, set::BOZ) => None,
             _ => unless_is(values[index]?.ty),
         },
-        Accepts::Widened | Accepts::Narrowed | Accepts::Operand(_) => match (category(values[0]?), accepts) {
-            (set::CHARACTER, _) => unless_is(values[0]?.ty),
-            (set::INTEGER | set::REAL | set::COMPLEX, Accepts::Operand(types)) => {
-                unless_in(types & (set::INTEGER | set::REAL | set::COMPLEX))
+        Accepts::Widened | Accepts::Narrowed | Accepts::AnyKind | Accepts::Operand(_) => {
+            match (category(values[0]?), accepts) {
+                (set::CHARACTER, _) => unless_is(values[0]?.ty),
+                (set::INTEGER | set::REAL | set::COMPLEX, Accepts::Operand(types)) => {
+                    unless_in(types & (set::INTEGER | set::REAL | set::COMPLEX))
+                }
+                (first, _) => unless_in(first),
             }
-            (first, _) => unless_in(first),
-        },
+        }
         Accepts::Named(name) => {
             value.ty.derived().is_none_or(|id| program.types[id].name != name).then(|| format!("TYPE({name})"))
         }

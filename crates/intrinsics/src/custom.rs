@@ -87,7 +87,7 @@ pub(crate) fn compiler_options(call: Call) -> Checked<Expr> {
 fn or_default(call: &Call, value: Option<Expr>, default: Expr) -> Checked<Expr> {
     let Some(value) = value else { return Ok(default) };
     let is_optional = call.context.program.whole_object(&value).is_some_and(|object| object.has(Attributes::OPTIONAL));
-    if !is_optional || value.rank() > 0 {
+    if !is_optional {
         return call.convert(value, default.ty);
     }
     let present = ExprKind::Intrinsic(Intrinsic::Inquiry(Inquiry::Present), vec![Some(value.clone())]);
@@ -106,8 +106,7 @@ fn complex_of(mut call: Call, ty: Type) -> Checked<Expr> {
         return call.reject(1, "cannot be given when `x` is complex");
     }
     let (x, y) = (call.take(0), call.take(1));
-    let zero = Expr::scalar(ExprKind::Constant(Value::Real(0)), part, call.span);
-    call.arguments = vec![Some(call.convert(x, part)?), Some(or_default(&call, Some(y), zero)?)];
+    call.arguments = vec![Some(call.convert(x, part)?), Some(call.convert_optional(y, part)?)];
     call.apply(Intrinsic::Numeric(Numeric::Cmplx), ty)
 }
 
@@ -151,32 +150,13 @@ pub(crate) fn logical_operation(mut call: Call, operator: Operator) -> Checked<E
     call.binary(operator, left, right, ty)
 }
 
-/// BGE and its kin. The shorter argument is extended with zeros (F2023 16.3.2).
+/// BGE and its kin, whose arguments may differ in kind. A BOZ constant gets one that holds it.
 pub(crate) fn compare_bits(mut call: Call, comparison: Bits) -> Checked<Expr> {
-    let own_kind = |value: &Expr| match value.kind {
-        ExprKind::Boz(bits) => {
-            if bits > u64::MAX.into() {
-                16
-            } else {
-                8
-            }
-        }
-        _ => kind_of(value.ty),
-    };
-    let kind = own_kind(call.at(0)).max(own_kind(call.at(1)));
     for index in 0..2 {
-        let value = call.take(index);
-        let width = model::bit_size(own_kind(&value));
-        let mut value = call.convert(value, Type::Integer(kind))?;
-        if width < model::bit_size(kind) {
-            let (shape, mask) = (value.shape.clone(), Expr::integer((1 << width) - 1, kind, call.span));
-            value = call.node(
-                ExprKind::Intrinsic(Intrinsic::Bits(Bits::Iand), vec![Some(value), Some(mask)]),
-                Type::Integer(kind),
-                shape,
-            )?;
+        if let ExprKind::Boz(bits) = call.at(index).kind {
+            let (boz, kind) = (call.take(index), if bits > u64::MAX.into() { 16 } else { 8 });
+            call.arguments[index] = Some(call.convert(boz, Type::Integer(kind))?);
         }
-        call.arguments[index] = Some(value);
     }
     call.apply(Intrinsic::Bits(comparison), call.result_type()?)
 }

@@ -113,6 +113,8 @@ pub(crate) enum Accepts {
     Widened,
     /// The type of the first argument, to whose kind it is converted.
     Narrowed,
+    /// The type of the first argument, with a kind that stays its own.
+    AnyKind,
     /// A type of the set. It and the first argument are converted as the operands of an operator are.
     Operand(u8),
     Named(&'static str),

@@ -73,11 +73,10 @@ impl<'a> Lowerer<'a> {
     pub fn allocate(&mut self, allocate: &'a Allocate) {
         let model = match &allocate.model {
             Model::Source(expr) | Model::Mold(expr) => {
-                let array = match allocate.model {
-                    Model::Mold(_) => self.tolerating_unset(|this| this.array(expr)),
-                    _ => self.array(expr),
+                let (array, lowers) = match allocate.model {
+                    Model::Mold(_) => self.tolerating_unset(|this| this.array_with_bounds(expr)),
+                    _ => self.array_with_bounds(expr),
                 };
-                let lowers = self.bounds_to_take(expr, &array);
                 let is_reused = allocate.allocations.len() > 1 && matches!(allocate.model, Model::Source(_));
                 Some((if is_reused { self.shared(array, Purpose::Argument) } else { array }, lowers))
             }
@@ -190,7 +189,14 @@ impl<'a> Lowerer<'a> {
         self.initialize(view);
         self.unset_allocation(holder.object, view);
         match (model, array) {
-            (Model::Type(spec), _) => self.set_declared_parameters(view, &spec.lengths),
+            (Model::Type(spec), _) if spec.ty.derived().is_some() => {
+                // An asterisk stands for the dummy's own assumed value.
+                let value = |(index, length): (usize, _)| {
+                    self.stated_length(length).unwrap_or_else(|| holder.parameters[index].clone())
+                };
+                let parameters: Vec<_> = spec.lengths.iter().enumerate().map(value).collect();
+                self.set_parameters(view, &parameters);
+            }
             (_, Some(mold))
                 if matches!(view.ty(), Type::Derived(_) | Type::Class(_)) && self.traits(view.ty()).has_parameters =>
             {
@@ -198,7 +204,7 @@ impl<'a> Lowerer<'a> {
                 let parameters = self.parameters_of(&first);
                 self.set_parameters(view, &parameters);
             }
-            _ => self.set_declared_parameters(view, &holder.object.lengths),
+            _ => self.set_parameters(view, &holder.parameters),
         }
     }
 

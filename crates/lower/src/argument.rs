@@ -6,7 +6,7 @@ use ir::array::Purpose;
 use ir::{Argument, Expr, Place, Ty};
 
 use crate::Lowerer;
-use crate::convention::{Passing, has_assumed_length};
+use crate::convention::{Passing, has_assumed_length, hidden_parameters};
 use crate::descriptor::{Holder, field_of, has_explicit_bounds};
 use crate::emit::as_bytes;
 use crate::real::number;
@@ -19,6 +19,7 @@ pub struct Actual<'a> {
     pub argument: Argument,
     pub length: Option<Expr>,
     pub presence_flag: Option<Expr>,
+    pub parameters: Vec<Expr>,
     /// Of a data object.
     pub element: Option<Element>,
     /// Copies back what the callee changed.
@@ -37,6 +38,7 @@ impl Actual<'_> {
             argument: Argument::new(value),
             length: None,
             presence_flag: None,
+            parameters: Vec::new(),
             element: None,
             afterwards: None,
             written: None,
@@ -50,6 +52,7 @@ impl Actual<'_> {
             value: self.argument.value.clone(),
             length: self.length.clone(),
             presence_flag: self.presence_flag.clone(),
+            parameters: self.parameters.clone(),
         }
     }
 }
@@ -100,6 +103,7 @@ impl<'a> Lowerer<'a> {
             actual.length =
                 self.has_hidden_length(procedure, dummy).then(|| actual.length.take().unwrap_or(Expr::ZERO));
             actual.presence_flag = actual.presence_flag.filter(|_| self.has_presence_flag(procedure, dummy));
+            actual.parameters.resize(hidden_parameters(dummy).count(), Expr::ZERO);
             actual.argument.may_be_written &= !dummy.is_intent_in() || dummy.is_pointer();
         } else if procedure.is_bind_c {
             actual.length = None;
@@ -129,9 +133,9 @@ impl<'a> Lowerer<'a> {
     pub fn presence(&mut self, expr: &'a hir::Expr, operand: &Operand<'a>) -> Option<Expr> {
         let presence = match operand {
             Operand::Holder(holder) => holder.is_set(),
-            _ if self.is_substituted(expr) && self.is_indirect_variable(expr) => {
-                let Operand::Holder(holder) = self.compute(expr) else { return None };
-                holder.is_set()
+            // One element of it, in an elemental reference.
+            Operand::View(view) if self.is_substituted(expr) && self.is_indirect_variable(expr) => {
+                view.place.base.clone().differs(Expr::NULL)
             }
             _ => self.dummy_presence(expr)?,
         };
@@ -339,7 +343,17 @@ impl<'a> Lowerer<'a> {
         }
         actual.argument.object = Some(holder.place.object);
         actual.argument.may_escape = dummy.has(Attributes::TARGET);
-        Actual { length: holder.length, element: Some(view.element), ..actual }
+        let parameter = |index: usize| match holder.parameters.get(index) {
+            Some(declared) => declared.clone(),
+            None => self.choose(
+                holder.is_set(),
+                ir::INDEX,
+                |this| this.parameters_of(&view).swap_remove(index),
+                |_| Expr::ZERO,
+            ),
+        };
+        let parameters = hidden_parameters(dummy).map(parameter).collect();
+        Actual { length: holder.length, parameters, element: Some(view.element), ..actual }
     }
 
     /// A descriptor for a scalar pointer or allocatable that has none. The callee may change what it leads to.

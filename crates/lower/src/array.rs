@@ -88,7 +88,11 @@ impl<'a> Lowerer<'a> {
             ExprKind::Parentheses(_) | ExprKind::Negate(_) | ExprKind::Not(_) | ExprKind::Convert(_) => true,
             ExprKind::Binary(..) | ExprKind::Array(_) => true,
             ExprKind::Intrinsic(intrinsic, _) => !matches!(intrinsic, Intrinsic::Library(_)),
-            ExprKind::Call(call) => self.program.procedures[call.interface].is_elemental,
+            // With a conditional argument it is a choice between two calls.
+            ExprKind::Call(call) => {
+                self.program.procedures[call.interface].is_elemental
+                    && !call.arguments.iter().any(|argument| matches!(argument, hir::Argument::Conditional(..)))
+            }
             _ => false,
         }
     }
@@ -120,17 +124,37 @@ impl<'a> Lowerer<'a> {
         Array::computed(self.plain_element(ty), shape, move |_, _| Operand::Scalar(value.clone()))
     }
 
-    /// Evaluates the operands of an elemental operation, and finds its shape.
+    /// Whether `operand` is given for an optional argument of the elemental operation `expr`.
+    pub fn is_optional_operand(&self, expr: &hir::Expr, operand: &hir::Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Call(call) => self.is_optional_argument(call, operand),
+            ExprKind::Intrinsic(intrinsic, arguments) => {
+                let optional = crate::intrinsic::optional_arguments(intrinsic, arguments);
+                optional.iter().flatten().any(|argument| std::ptr::eq(argument, operand))
+            }
+            _ => false,
+        }
+    }
+
+    pub fn is_optional_argument(&self, call: &hir::Call, operand: &hir::Expr) -> bool {
+        let is_it = |argument: &_| matches!(argument, hir::Argument::Expr(expr) if std::ptr::eq(expr, operand));
+        let dummy = call.arguments.iter().position(is_it).and_then(|position| self.program.dummy_of(call, position));
+        dummy.is_some_and(|dummy| dummy.has(hir::Attributes::OPTIONAL))
+    }
+
+    /// Evaluates the operands of an elemental operation, and finds its shape. `is_optional` tells those that are given
+    /// for optional arguments.
     pub fn elemental_operands(
         &mut self,
         operands: Vec<&'a hir::Expr>,
-        is_call: bool,
+        is_optional: impl Fn(&Self, &hir::Expr) -> bool,
         mut evaluate: impl FnMut(&mut Self, &'a hir::Expr) -> Array<'a>,
     ) -> (Vec<(&'a hir::Expr, Array<'a>)>, Vec<Expr>) {
         let mut arrays = Vec::new();
         for operand in operands {
             // What may be absent cannot be read here, and has no shape to give.
-            let may_be_absent = self.is_optional_dummy(operand) || is_call && self.is_indirect_variable(operand);
+            let may_be_absent =
+                self.is_optional_dummy(operand) || self.is_indirect_variable(operand) && is_optional(self, operand);
             let array = match operand.kind {
                 ExprKind::Null => continue,
                 _ if may_be_absent => self.view(operand).into(),
@@ -170,21 +194,21 @@ impl<'a> Lowerer<'a> {
         let may_ignore_operands = self.options.checks.undefined
             && matches!(expr.kind, ExprKind::Call(_) | ExprKind::Intrinsic(Intrinsic::Numeric(hir::Numeric::Merge), _));
         let is_impure = matches!(&expr.kind, ExprKind::Call(call) if !self.program.procedures[call.interface].is_pure);
-        let (operands, shape) =
-            self.elemental_operands(operands, matches!(expr.kind, ExprKind::Call(_)), |this, operand| {
-                match operand.base_variable() {
-                    // The function may change it.
-                    Some(_) if is_impure && operand.ty != Type::Procedure => this.view(operand).into(),
-                    Some(_) if operand.rank() == 0 && may_ignore_operands => {
-                        this.tolerating_unset(|this| this.array(operand))
-                    }
-                    // Under a mask that selects nothing, it must not trap.
-                    _ if this.function.is_under_where && operand.rank() == 0 && may_trap(operand) => {
-                        this.lazy_array(operand)
-                    }
-                    _ => this.array(operand),
+        let is_optional = |this: &Self, operand: &_| this.is_optional_operand(expr, operand);
+        let (operands, shape) = self.elemental_operands(operands, is_optional, |this, operand| {
+            match operand.base_variable() {
+                // The function may change it.
+                Some(_) if is_impure && operand.ty != Type::Procedure => this.view(operand).into(),
+                Some(_) if operand.rank() == 0 && may_ignore_operands => {
+                    this.tolerating_unset(|this| this.array(operand))
                 }
-            });
+                // Under a mask that selects nothing, it must not trap.
+                _ if this.function.is_under_where && operand.rank() == 0 && may_trap(operand) => {
+                    this.lazy_array(operand)
+                }
+                _ => this.array(operand),
+            }
+        });
         let element = self.elemental_element(expr, &operands);
         let array = Array::computed(element, shape, move |this, indices| {
             this.at_element(&operands, indices, |this| this.compute(expr))
@@ -201,13 +225,15 @@ impl<'a> Lowerer<'a> {
         if !expr.ty.is_character() && !expr.ty.is_polymorphic() {
             return self.plain_element(expr.ty);
         }
-        let lengths = operands.iter().map(|(_, array)| array.element.length());
+        let lengths = operands.iter().map(|(operand, array)| (self.is_present(operand), array.element.length()));
         let length = match (&expr.kind, expr.length) {
             _ if expr.ty.is_polymorphic() => return operands[0].1.element.clone(),
             (_, Some(length)) => Expr::index(length),
-            (ExprKind::Binary(Operator::Concatenate, ..), _) => lengths.fold(Expr::ZERO, |sum, length| sum + length),
+            (ExprKind::Binary(Operator::Concatenate, ..), _) => {
+                lengths.fold(Expr::ZERO, |sum, (_, length)| sum + length)
+            }
             (ExprKind::Intrinsic(Intrinsic::Numeric(hir::Numeric::Max | hir::Numeric::Min), _), _) => {
-                lengths.fold(Expr::ZERO, Expr::max)
+                lengths.fold(Expr::ZERO, |longest, (presence, length)| longest.max(presence.select(length, Expr::ZERO)))
             }
             (ExprKind::Intrinsic(Intrinsic::Text(hir::Text::Char), _), _) => Expr::ONE,
             (ExprKind::Call(call), _) => self.elemental_result_length(call, operands),

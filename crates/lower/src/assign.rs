@@ -30,7 +30,14 @@ impl<'a> Lowerer<'a> {
             {
                 self.defined_assignment(call);
             }
-            Assignment::Defined(_) | Assignment::Where { .. } | Assignment::Forall { .. } => {
+            Assignment::Defined(call) => {
+                // The node may need the target's shape as well as its elements, and a function in it runs only once.
+                let target = sides(call).0;
+                let evaluated = self.is_impure(target).then(|| (target, self.view(target).into()));
+                let node = self.substituting(evaluated, |this| this.node(assignment, this.span));
+                self.emit(Stmt::Assign(Box::new(node)));
+            }
+            Assignment::Where { .. } | Assignment::Forall { .. } => {
                 let node = self.node(assignment, self.span);
                 self.emit(Stmt::Assign(Box::new(node)));
             }
@@ -57,7 +64,11 @@ impl<'a> Lowerer<'a> {
         let mut found = value == array && !self.is_impure(array);
         if is_elemental {
             value.for_each_operand(&mut |operand| {
-                found = found || operand.rank() > 0 && self.has_shape_of(operand, array)
+                // What is given for an optional argument need not be allocated.
+                found = found
+                    || operand.rank() > 0
+                        && self.has_shape_of(operand, array)
+                        && !self.is_optional_operand(value, operand)
             });
         }
         found

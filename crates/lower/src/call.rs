@@ -28,8 +28,9 @@ impl<'a> Lowerer<'a> {
         if !self.program.procedures[call.interface].is_elemental || operands.iter().all(|operand| operand.rank() == 0) {
             return drop(self.call(call));
         }
+        let is_optional = |this: &Self, operand: &_| this.is_optional_argument(call, operand);
         // Every expression is evaluated before the first element is defined.
-        let (operands, shape) = self.elemental_operands(operands, true, |this, operand| {
+        let (operands, shape) = self.elemental_operands(operands, is_optional, |this, operand| {
             if operand.base_variable().is_some() {
                 let view = this.view(operand);
                 return this.with_fixed_subscripts(view).into();
@@ -52,6 +53,21 @@ impl<'a> Lowerer<'a> {
 
     pub fn function_reference(&mut self, expr: &'a hir::Expr, call: &'a Call) -> Operand<'a> {
         match self.split_conditional(call, expr) {
+            Some((condition, choices))
+                if let Some(result) =
+                    self.program.whole_object(expr).filter(|it| it.is_pointer() && it.ty != Type::Procedure) =>
+            {
+                let declared = if expr.length.is_some() {
+                    result
+                } else {
+                    self.indirect_object(expr.ty, expr.rank(), hir::Attributes::POINTER)
+                };
+                let (pointer, condition) =
+                    (self.new_holder(declared, expr.length.map(Expr::index)), self.scalar(condition));
+                let point = |this: &mut Self, choice| this.point(&pointer, &hir::PointerBounds::OfTarget, choice);
+                self.either(condition, |this| point(this, choices[0]), |this| point(this, choices[1]));
+                pointer.into()
+            }
             Some((condition, choices)) => {
                 let kind = ExprKind::Conditional(Box::new([condition, choices[0], choices[1]].map(Clone::clone)));
                 self.compute(self.exprs.alloc(hir::Expr { kind, ..expr.clone() }))
@@ -128,6 +144,7 @@ impl<'a> Lowerer<'a> {
         arguments.extend(actuals.iter().map(|actual| actual.argument.clone()));
         arguments.extend(actuals.iter().filter_map(|actual| actual.presence_flag.clone()).map(Argument::new));
         arguments.extend(actuals.iter().filter_map(|actual| actual.length.clone()).map(Argument::new));
+        arguments.extend(actuals.iter().flat_map(|actual| actual.parameters.clone()).map(Argument::new));
         arguments.extend(self.chain_argument(call.interface).filter(|_| call.callee == Callee::Direct));
         let reach = if procedure.is_pure && !is_gfortrans { Reach::ReadsAll } else { Reach::Anything };
         let ty = if alternates.is_empty() { returning.ty() } else { Some(INT) };

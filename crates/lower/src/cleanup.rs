@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ir::{Expr, Stmt};
 use rustc_hash::FxHashSet;
 
-use crate::Lowerer;
+use crate::{Function, Lowerer};
 
 type Action<'a> = Rc<dyn Fn(&mut Lowerer<'a>) + 'a>;
 
@@ -15,6 +15,12 @@ pub struct Scope<'a> {
     actions: Vec<Option<Action<'a>>>,
     /// The labels that a jump reaches without leaving the scope.
     labels: FxHashSet<hir::LabelId>,
+}
+
+impl Scope<'_> {
+    fn has_cleanup(&self) -> bool {
+        self.actions.iter().any(Option::is_some)
+    }
 }
 
 /// Names a deferred action, so that it can be cancelled.
@@ -49,20 +55,24 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn has_cleanup(&self) -> bool {
-        self.function.scopes.last().is_some_and(|scope| scope.actions.iter().any(Option::is_some))
+        self.function.scopes.last().is_some_and(Scope::has_cleanup)
     }
 
-    /// Says that the current scope encloses `block`, so that jumps within the block do not leave it.
-    pub fn enclose(&mut self, block: &hir::Block) {
-        if !self.has_cleanup() {
-            return;
+    /// Runs `build`, which lowers `block`, so that a jump within the block leaves none of the scopes around it.
+    pub fn enclosing(&mut self, block: &hir::Block, build: impl FnOnce(&mut Self)) {
+        let Function { scopes, enclosed_depth, .. } = &mut self.function;
+        let outer = std::mem::replace(enclosed_depth, scopes.len());
+        // The scopes outside the block around this one know its labels already, and no jump leaves the procedure's own.
+        if scopes[outer.max(1)..].iter().any(Scope::has_cleanup) {
+            let scope = scopes.last_mut().expect("a scope is open");
+            hir::visit::walk_block(block, &mut |stmt| {
+                if let hir::StmtKind::Label(label) = stmt.kind {
+                    scope.labels.insert(label);
+                }
+            });
         }
-        let scope = self.function.scopes.last_mut().expect("a scope is open");
-        hir::visit::walk_block(block, &mut |stmt| {
-            if let hir::StmtKind::Label(label) = stmt.kind {
-                scope.labels.insert(label);
-            }
-        });
+        build(self);
+        self.function.enclosed_depth = outer;
     }
 
     /// Runs `action` when the current scope is left, before those that were deferred earlier.

@@ -15,7 +15,6 @@ impl<'a> Lowerer<'a> {
             self.function.exit.as_ref().is_some_and(|exit| exit.is_recursive) || self.function.openmp.is_outlined;
         locals.iter().for_each(|&local| self.create_local(local, is_recursive));
         self.describe_construct(locals.iter().copied(), block);
-        self.enclose(block);
         self.block(block);
     }
 
@@ -33,7 +32,6 @@ impl<'a> Lowerer<'a> {
     pub fn associate_construct(&mut self, names: &'a [(VariableId, hir::Expr)], block: &'a Block) {
         let bindings: Vec<_> = names.iter().map(|(name, selector)| (*name, self.selector(selector))).collect();
         self.function.selectors.extend(names.iter().map(|(name, selector)| (*name, selector)));
-        self.enclose(block);
         self.with_bindings(bindings, |this| {
             this.describe_construct(names.iter().map(|(name, _)| *name), block);
             this.block(block);
@@ -47,7 +45,6 @@ impl<'a> Lowerer<'a> {
         test: impl Fn(&mut Self, Guard) -> Expr,
         bind: impl Fn(&mut Self, Guard) -> Operand<'a>,
     ) {
-        arms.iter().for_each(|arm| self.enclose(&arm.block));
         let end = self.new_label();
         for arm in arms {
             let condition = test(self, arm.guard);
@@ -123,7 +120,7 @@ impl<'a> Lowerer<'a> {
                 let shape = if rank == 0 { ArraySpec::Scalar } else { ArraySpec::Deferred(rank) };
                 let object = this.objects.alloc(hir::Object { shape, ..holder.object.clone() });
                 let stored_length = view.ty().is_character() && !hir::layout::has_deferred_length(object);
-                Holder::new(holder.place.clone(), object, stored_length.then(|| this.hold(view.length()))).into()
+                Holder { object, length: stored_length.then(|| this.hold(view.length())), ..(**holder).clone() }.into()
             }
             (RankGuard::Rank(rank), _) => {
                 let object = this.indirect_object(Type::Assumed, rank.into(), Attributes::POINTER);

@@ -45,7 +45,7 @@ impl<'a> Lowerer<'a> {
             (None, Some(length)) if !self.options.checks.bounds || expr.shape[0] == Some(0) => {
                 Some(Element::string(ty, Expr::index(length)))
             }
-            (None, _) => (!ty.is_character() && ty != Type::Unlimited).then(|| self.plain_element(ty)),
+            (None, _) => (!ty.is_character()).then(|| self.plain_element(ty)),
         };
         match &constructor.items[..] {
             [Item::Loop(control, items)] if fits_register(ty) => {
@@ -119,9 +119,6 @@ impl<'a> Lowerer<'a> {
     }
 
     fn filled(&mut self, ty: Type, element: Option<Element>, count: Option<i64>, items: &'a [Item]) -> View<'a> {
-        if ty == Type::Unlimited {
-            self.not_implemented("an implied DO with unlimited polymorphic values");
-        }
         let takes_first_size = element.is_none();
         let storage = match (element, count) {
             (Some(element), Some(count)) => {
@@ -160,6 +157,7 @@ impl<'a> Lowerer<'a> {
         if filling.ty.is_character() {
             element.size = self.hold(growing.element_size.clone().load());
         }
+
         let object = self.derived_object(ir::Origin::Allocation(growing.base.object), None, String::new);
         let place = Place { object, ..self.fresh_place(base) };
         self.shaped(place, element, &[count])
@@ -244,8 +242,7 @@ impl<'a> Lowerer<'a> {
     fn construct_allocatable(&mut self, component: &crate::descriptor::Holder<'a>, value: &'a hir::Expr) {
         let written = crate::reallocate::unconverted(value);
         let fill = |this: &mut Self| {
-            let array = this.array(value);
-            let lowers = this.bounds_to_take(value, &array);
+            let (array, lowers) = this.array_with_bounds(value);
             let mut storage = this.allocate_like(component, &array, lowers);
             if array.element.table.is_none() && storage.element.table.is_some() {
                 storage = storage.retyped(array.element.clone());

@@ -1,7 +1,8 @@
 //! How arguments and results are passed. Callers and callees both go by this, which is gfortran's convention wherever
 //! no descriptor is involved.
 //!
-//! The order is: the result's address and length, the arguments, presence flags, lengths, the static chain.
+//! The order is: the result's address and length, the arguments, presence flags, lengths, length parameters, the
+//! static chain.
 
 use hir::layout::{self, Holding};
 use hir::{Attributes, Builtin, Length, Object, Procedure, Type};
@@ -49,6 +50,13 @@ impl Returning {
 
 pub fn has_assumed_length(object: &Object) -> bool {
     object.ty.is_character() && matches!(object.lengths.first(), Some(Length::Assumed))
+}
+
+/// The indices of the assumed length parameters of a pointer or allocatable dummy, which may have no object to hold them.
+pub fn hidden_parameters(dummy: &Object) -> impl Iterator<Item = usize> {
+    let is_hidden =
+        |&index: &usize| dummy.lengths[index] == Length::Assumed && dummy.is_indirect() && dummy.ty.derived().is_some();
+    (0..dummy.lengths.len()).filter(is_hidden)
 }
 
 impl Lowerer<'_> {

@@ -275,7 +275,7 @@ impl<'a> Lowerer<'a> {
                         self.when(from.is_set(), |this| {
                             let from = this.open_pinned(&from);
                             let fresh = this.allocate_like(&to, &from.clone().into(), from.lower_bounds());
-                            this.initialize(&fresh);
+                            this.initialize_like(&fresh, &from);
                             assign_each(this, &fresh, &from);
                         });
                     }

@@ -16,6 +16,8 @@ pub struct Holder<'a> {
     pub object: &'a hir::Object,
     /// The character length, unless it is deferred or in the descriptor.
     pub length: Option<Expr>,
+    /// The length parameters of a derived type, which have values though it is not set. A deferred one is zero here.
+    pub parameters: Vec<Expr>,
     /// Set for a function's allocatable result.
     pub owner: Option<Owner<'a>>,
 }
@@ -33,7 +35,7 @@ pub fn dimension_field(place: &Place, dimension: Expr, offset: u64) -> Place {
 
 impl<'a> Holder<'a> {
     pub fn new(place: Place, object: &'a hir::Object, length: Option<Expr>) -> Holder<'a> {
-        Holder { place, object, length, owner: None }
+        Holder { place, object, length, parameters: Vec::new(), owner: None }
     }
 
     pub fn has_descriptor(&self) -> bool {
@@ -69,7 +71,7 @@ impl<'a> Holder<'a> {
 
     pub fn for_each_expr(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         for_each_in_place(&mut self.place, visit);
-        self.length.iter_mut().for_each(visit);
+        self.length.iter_mut().chain(&mut self.parameters).for_each(visit);
     }
 }
 

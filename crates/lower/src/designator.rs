@@ -5,7 +5,7 @@ use hir::{Step, Subscript, Type};
 use ir::{Expr, INDEX, Origin};
 
 use crate::Lowerer;
-use crate::descriptor::Holder;
+
 use crate::emit::{as_bytes, displaced};
 use crate::view::{Dimension, Element, Operand, View};
 
@@ -49,8 +49,7 @@ impl<'a> Lowerer<'a> {
             if !whole.is_scalar() {
                 self.not_implemented("a component of an array whose size depends on a length parameter");
             }
-            let length = self.component_length(&whole, id, object);
-            return Holder::new(place, object, length).into();
+            return self.component_holder(&whole, id, place, object).into();
         }
         let element = match object.constant_length() {
             Some(length) => Element::string(object.ty, Expr::index(length)),
@@ -157,6 +156,16 @@ impl<'a> Lowerer<'a> {
                 self.convert(INDEX, value)
             }
         }
+    }
+
+    /// An integer that stays out of range if it is too big for an index.
+    pub fn saturated_index(&mut self, value: &'a hir::Expr) -> Expr {
+        if value.ty != hir::Type::Integer(16) {
+            return self.held_index(value);
+        }
+        let bound = |value: i64| Expr::Int(value.into(), ir::Ty::Int(16));
+        let value = self.held(value).max(bound(i64::MIN)).min(bound(i64::MAX));
+        self.hold(self.convert(INDEX, value))
     }
 
     pub fn held_index(&mut self, expr: &'a hir::Expr) -> Expr {

@@ -8,7 +8,7 @@ use ir::Ty;
 use source::Span;
 
 use crate::Lowerer;
-use crate::convention::{Passing, Returning};
+use crate::convention::{Passing, Returning, hidden_parameters};
 
 /// What a header declares.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -182,15 +182,16 @@ impl<'l, 'a> Header<'l, 'a> {
     }
 
     fn parameters(&mut self, procedure: &'a Procedure) -> Vec<String> {
-        let (mut declared, mut flags, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
+        let [mut declared, mut flags, mut lengths, mut parameters] = [const { Vec::new() }; 4];
         for dummy in procedure.dummies.iter().flatten() {
             let Dummy::Variable(id) = *dummy else { continue };
             let hir::Variable { name, object, .. } = &self.lowerer.program.variables[id];
             declared.push(self.dummy(procedure, object, &identifier(name)));
             flags.extend(self.lowerer.has_presence_flag(procedure, object).then(|| format!("bool _{name}_is_present")));
             lengths.extend(self.lowerer.has_hidden_length(procedure, object).then(|| format!("size_t _{name}_length")));
+            parameters.extend(hidden_parameters(object).map(|index| format!("ptrdiff_t _{name}_parameter_{index}")));
         }
-        [declared, flags, lengths].concat()
+        [declared, flags, lengths, parameters].concat()
     }
 
     fn dummy(&mut self, procedure: &Procedure, object: &Object, name: &str) -> String {

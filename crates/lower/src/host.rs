@@ -138,6 +138,7 @@ impl Names<'_> {
             match &stmt.kind {
                 StmtKind::Block(locals, _) => locals.iter().for_each(|&local| self.declaration(local)),
                 StmtKind::OpenMp(construct) => self.clauses(construct),
+                StmtKind::Io(io) => self.procedures.extend(io.defined.iter().map(|defined| defined.procedure)),
                 _ => {}
             }
         });

@@ -116,6 +116,8 @@ struct Function<'a> {
     /// Its block is the one that statements are added to.
     body: ir::Body,
     scopes: Vec<cleanup::Scope<'a>>,
+    /// How many scopes are around the block being lowered.
+    enclosed_depth: usize,
     bindings: FxHashMap<VariableId, variable::Binding<'a>>,
     /// The values of the variables of the DO loops that are open.
     counters: FxHashMap<VariableId, ir::Expr>,

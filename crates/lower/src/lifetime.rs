@@ -67,6 +67,18 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// As [`Self::initialize`], with the length parameters of `model`, which has the same shape.
+    pub fn initialize_like(&mut self, view: &View<'a>, model: &View<'a>) {
+        self.initialize(view);
+        if self.traits(view.ty()).has_parameters {
+            self.each(&view.shape(), |this, indices| {
+                let (element, model) = (this.element_of(view, indices), this.element_of(model, indices));
+                let parameters = this.parameters_of(&model);
+                this.set_parameters(&element, &parameters);
+            });
+        }
+    }
+
     fn default_value(&mut self, id: hir::TypeId) -> Option<ir::GlobalId> {
         if let Some(&global) = self.types.defaults.get(&id) {
             return global;

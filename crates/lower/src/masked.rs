@@ -221,10 +221,8 @@ impl<'a> Lowerer<'a> {
             let expr = if let Value::Expr(expr) = value { Some(expr) } else { None };
             let (array, lowers) = match value {
                 Value::Array(array) => (array.clone(), vec![Expr::ONE; array.rank()]),
-                Value::Expr(expr) => {
-                    let array = this.conforming(expr, target_expr);
-                    (array.clone(), if is_allocatable { this.bounds_to_take(expr, &array) } else { Vec::new() })
-                }
+                Value::Expr(expr) if is_allocatable => this.array_with_bounds(expr),
+                Value::Expr(expr) => (this.conforming(expr, target_expr), Vec::new()),
             };
             if let Some(target) =
                 target_expr.filter(|target| this.options.checks.bounds && target.rank() > 0 && !this.is_impure(target))
@@ -313,8 +311,7 @@ impl<'a> Lowerer<'a> {
     fn boxed_side(&mut self, value: &'a hir::Expr) -> Side<'a> {
         self.whole_side(value.ty, |this| {
             let boxed = this.new_holder(this.indirect_object(value.ty, value.rank(), Attributes::ALLOCATABLE), None);
-            let array = this.array(value);
-            let lowers = this.bounds_to_take(value, &array);
+            let (array, lowers) = this.array_with_bounds(value);
             let storage = this.allocate_like(&boxed, &array, lowers);
             this.initialize_from(&storage, &array);
             let owned = boxed.clone();

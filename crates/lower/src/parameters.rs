@@ -5,6 +5,7 @@ use hir::{Length, Type, TypeId};
 use ir::{Content, Expr, INDEX, Place};
 
 use crate::Lowerer;
+use crate::descriptor::Holder;
 use crate::emit::displaced;
 use crate::view::{Operand, View};
 
@@ -32,6 +33,12 @@ impl<'a> Lowerer<'a> {
         {
             return Expr::Int(value, INDEX);
         }
+        if let Operand::Holder(holder) = &operand
+            && let Some(declared) =
+                holder.parameters.get(index).filter(|_| holder.object.lengths[index] != Length::Deferred)
+        {
+            return declared.clone();
+        }
         let view = self.view_of(operand, base.ty);
         if base.ty.is_character() { view.length() } else { self.parameters_of(&view).swap_remove(index) }
     }
@@ -43,31 +50,36 @@ impl<'a> Lowerer<'a> {
         result
     }
 
-    /// The character length of a pointer or allocatable component of `whole`, unless its descriptor has it.
-    pub fn component_length(&mut self, whole: &View<'a>, id: TypeId, component: &'a hir::Object) -> Option<Expr> {
-        match component.lengths.first() {
-            Some(Length::Specified(length)) if component.ty.is_character() && length.depends_on_parameters() => {
-                let values = self.parameter_places(whole, id).into_iter().map(Place::load).collect();
-                self.with_parameters(values, |this| this.declared_length(component, None))
-            }
-            _ => component.constant_length().map(Expr::index),
-        }
+    /// A component of `whole`, of type `id`, that is stored at `place` as an address or a descriptor.
+    pub fn component_holder(
+        &mut self,
+        whole: &View<'a>,
+        id: TypeId,
+        place: Place,
+        component: &'a hir::Object,
+    ) -> Holder<'a> {
+        let values = self.parameter_places(whole, id).into_iter().map(Place::load).collect();
+        self.with_parameters(values, |this| {
+            let holder = Holder::new(place, component, this.declared_length(component, None));
+            Holder { parameters: this.declared_parameters(component), ..holder }
+        })
     }
 
-    /// Completes an object that has been initialised, given the lengths that its declaration or its allocation states.
-    pub fn set_declared_parameters(&mut self, object: &View<'a>, lengths: &'a [Length]) {
-        if !self.traits(object.ty()).has_parameters {
-            return;
-        }
-        let value = |length: &'a Length| match length {
-            Length::Specified(value) => self.held_index(value),
-            Length::Assumed | Length::Deferred => {
-                self.not_implemented("taking an assumed length parameter of a derived type from an unallocated object");
-                Expr::ZERO
-            }
-        };
-        let values: Vec<_> = lengths.iter().map(value).collect();
-        self.set_parameters(object, &values);
+    /// The length parameters that the declaration of an object of derived type states. The others are zero.
+    pub fn declared_parameters(&mut self, object: &'a hir::Object) -> Vec<Expr> {
+        let lengths = object.lengths.iter().filter(|_| object.ty.derived().is_some());
+        lengths.map(|length| self.stated_length(length).unwrap_or(Expr::ZERO)).collect()
+    }
+
+    pub fn stated_length(&mut self, length: &'a Length) -> Option<Expr> {
+        let Length::Specified(value) = length else { return None };
+        Some(self.scoped(|this| this.held_index(value)))
+    }
+
+    /// Completes an object that has been initialised.
+    pub fn set_declared_parameters(&mut self, view: &View<'a>, object: &'a hir::Object) {
+        let values = self.declared_parameters(object);
+        self.set_parameters(view, &values);
     }
 
     /// A static object gets its parameters, and the components that depend on them, when it is first used.
@@ -84,7 +96,7 @@ impl<'a> Lowerer<'a> {
         let flag = Place { ty: ir::Ty::Bool, content: Content::Data, ..self.static_place(flag) };
         self.when(!flag.clone().load(), |this| {
             this.store(flag, Expr::bool(true));
-            this.set_declared_parameters(view, &object.lengths);
+            this.set_declared_parameters(view, object);
         });
     }
 
@@ -119,7 +131,7 @@ impl<'a> Lowerer<'a> {
             let inherited = self.parameters_of(&view);
             return self.set_parameters(&view, &inherited);
         }
-        self.set_declared_parameters(&view, &object.lengths);
+        self.set_declared_parameters(&view, object);
         if let Some(default) = component.default.as_ref().filter(|value| is_automatic || value.depends_on_parameters())
         {
             let default = self.array(default);

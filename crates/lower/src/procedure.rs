@@ -7,7 +7,7 @@ use hir::{Attributes, Body, Dummy, Procedure, ProcedureId, ProcedureKind, Storag
 use ir::{Expr, INDEX, Linkage, Origin, Parameter, Place, Promises, Reach, Role, Stmt, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::convention::{Passing, Returning};
+use crate::convention::{Passing, Returning, hidden_parameters};
 use crate::emit::{INT, int};
 use crate::variable::Incoming;
 use crate::view::{Operand, fits_register};
@@ -178,14 +178,17 @@ impl<'a> Lowerer<'a> {
                 Passing::Value(ty) => self.plain_parameter(ty),
                 passing => self.parameter(Ty::Ptr, Role::Ordinary, promises(self.program, object, passing)),
             };
-            incoming.push((id, Incoming { value, length: None, presence_flag: None }));
+            incoming.push((id, Incoming { value, length: None, presence_flag: None, parameters: Vec::new() }));
         }
         for ((_, object), (_, incoming)) in dummies.clone().zip(&mut incoming) {
             incoming.presence_flag = self.has_presence_flag(procedure, object).then(|| self.plain_parameter(Ty::Bool));
         }
-        for ((_, object), (_, incoming)) in dummies.zip(&mut incoming) {
+        for ((_, object), (_, incoming)) in dummies.clone().zip(&mut incoming) {
             incoming.length = self.has_hidden_length(procedure, object).then(|| self.plain_parameter(INDEX));
             self.function.body.has_hidden_lengths |= incoming.length.is_some();
+        }
+        for ((_, object), (_, incoming)) in dummies.zip(&mut incoming) {
+            incoming.parameters = hidden_parameters(object).map(|_| self.plain_parameter(INDEX)).collect();
         }
         incoming.into_iter().collect()
     }
@@ -224,6 +227,8 @@ impl<'a> Lowerer<'a> {
                 _ => self.create_local(id, procedure.is_recursive || procedure.is_pure),
             }
         }
+        // A VALUE dummy is copied before INTENT(OUT) clears another that has the same actual argument.
+        given.sort_by_key(|&id| !program.variables[id].object.has(Attributes::VALUE));
         given.into_iter().for_each(|id| self.prepare_dummy(procedure, id));
     }
 
@@ -251,8 +256,8 @@ impl<'a> Lowerer<'a> {
             Passing::Address | Passing::Descriptor => absent,
         };
         let length = self.has_hidden_length(procedure, object).then_some(Expr::ZERO);
-        let binding =
-            self.dummy_binding(procedure, id, Incoming { value, length, presence_flag: Some(Expr::bool(false)) });
+        let incoming = Incoming { value, length, presence_flag: Some(Expr::bool(false)), parameters: Vec::new() };
+        let binding = self.dummy_binding(procedure, id, incoming);
         self.function.bindings.insert(id, binding);
     }
 

@@ -30,14 +30,19 @@ pub fn unconverted(expr: &hir::Expr) -> &hir::Expr {
 }
 
 impl<'a> Lowerer<'a> {
-    /// The lower bounds that a variable takes from `expr`, whose value is `array`.
-    pub fn bounds_to_take(&mut self, expr: &'a hir::Expr, array: &Array<'a>) -> Vec<Expr> {
+    /// The value of `expr`, and the lower bounds that a variable takes from it.
+    pub fn array_with_bounds(&mut self, expr: &'a hir::Expr) -> (Array<'a>, Vec<Expr>) {
         let written = unconverted(expr);
-        let is_whole = written.base_variable().is_some() && self.program.whole_object(written).is_some();
-        if std::ptr::eq(written, expr) || !is_whole || written.rank() != array.rank() {
-            return lower_bounds(expr, array);
+        let is_whole =
+            written.rank() > 0 && written.base_variable().is_some() && self.program.whole_object(written).is_some();
+        if std::ptr::eq(written, expr) || !is_whole {
+            let array = self.array(expr);
+            let lowers = lower_bounds(expr, &array);
+            return (array, lowers);
         }
-        lower_bounds(written, &self.view(written).into())
+        let whole = self.data_view(written);
+        let lowers = lower_bounds(written, &whole.clone().into());
+        (self.substituting([(written, whole.into())], |this| this.array(expr)), lowers)
     }
 
     pub fn assign_allocatable(&mut self, holder: &Holder<'a>, value: &'a hir::Expr) {
@@ -47,8 +52,7 @@ impl<'a> Lowerer<'a> {
         if value.rank() > 0 && !traits.has_finals && !traits.has_defined_assignment && !is_allocation {
             return self.assign_array(Target::Allocatable(holder.clone()), Value::Expr(value));
         }
-        let array = self.array(value);
-        let lowers = self.bounds_to_take(value, &array);
+        let (array, lowers) = self.array_with_bounds(value);
         self.assign_evaluated(holder, array, lowers);
     }
 

@@ -17,13 +17,15 @@ const STAT_UNLOCKED: i128 = 0;
 
 impl<'a> Lowerer<'a> {
     pub fn block(&mut self, block: &'a Block) {
-        for stmt in block {
-            self.span = stmt.span;
-            if !matches!(stmt.kind, StmtKind::Label(_)) {
-                self.emit(Stmt::Source(stmt.span));
+        self.enclosing(block, |this| {
+            for stmt in block {
+                this.span = stmt.span;
+                if !matches!(stmt.kind, StmtKind::Label(_)) {
+                    this.emit(Stmt::Source(stmt.span));
+                }
+                this.scoped(|this| this.statement(&stmt.kind));
             }
-            self.scoped(|this| this.statement(&stmt.kind));
-        }
+        });
     }
 
     pub fn statement(&mut self, kind: &'a StmtKind) {

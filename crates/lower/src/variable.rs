@@ -6,7 +6,7 @@ use ir::array::Purpose;
 use ir::{Content, Expr, INDEX, Origin, Place, Ty};
 
 use crate::Lowerer;
-use crate::convention::Passing;
+use crate::convention::{Passing, hidden_parameters};
 use crate::descriptor::{Holder, field_of, has_explicit_bounds};
 use crate::emit::{BYTE, displaced};
 use crate::view::{Element, Operand, View};
@@ -20,11 +20,13 @@ pub struct Binding<'a> {
     pub result_length: Option<Expr>,
     /// What the descriptor of a `TYPE(*)` dummy says of its type.
     pub type_code: Option<Expr>,
+    /// The lower cobound and coextent of each codimension of a dummy, as they were on entry.
+    pub cobounds: Vec<(Expr, Expr)>,
 }
 
 impl<'a, T: Into<Operand<'a>>> From<T> for Binding<'a> {
     fn from(operand: T) -> Self {
-        Binding { operand: operand.into(), presence: None, result_length: None, type_code: None }
+        Binding { operand: operand.into(), presence: None, result_length: None, type_code: None, cobounds: Vec::new() }
     }
 }
 
@@ -40,6 +42,7 @@ impl Binding<'_> {
             Operand::View(view) => view.for_each_expr(visit),
             Operand::Holder(holder) => holder.for_each_expr(visit),
         }
+        self.cobounds.iter_mut().flat_map(|(lower, extent)| [lower, extent]).for_each(&mut *visit);
         self.presence.iter_mut().chain(&mut self.result_length).chain(&mut self.type_code).for_each(visit);
     }
 }
@@ -50,6 +53,8 @@ pub struct Incoming {
     pub value: Expr,
     pub length: Option<Expr>,
     pub presence_flag: Option<Expr>,
+    /// One for each of [`hidden_parameters`].
+    pub parameters: Vec<Expr>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -212,7 +217,8 @@ impl<'a> Lowerer<'a> {
     pub fn declared_at(&mut self, id: VariableId, place: Place, assumed_length: Option<Expr>) -> Operand<'a> {
         let object = &self.program.variables[id].object;
         if object.is_indirect() {
-            return Holder::new(place, object, self.declared_length(object, assumed_length)).into();
+            let holder = Holder::new(place, object, self.declared_length(object, assumed_length));
+            return Holder { parameters: self.declared_parameters(object), ..holder }.into();
         }
         let (element, bounds) = self.declared_layout(id, assumed_length);
         self.laid_out(place, element, bounds).into()
@@ -220,13 +226,13 @@ impl<'a> Lowerer<'a> {
 
     pub fn dummy_binding(&mut self, procedure: &hir::Procedure, id: VariableId, incoming: Incoming) -> Binding<'a> {
         let object = &self.program.variables[id].object;
-        let Incoming { value, length, presence_flag } = incoming;
+        let Incoming { value, length, presence_flag, parameters } = incoming;
         let presence = object.has(Attributes::OPTIONAL).then(|| {
             let presence = presence_flag.unwrap_or_else(|| value.clone().differs(Expr::NULL));
             self.hold(presence)
         });
         if object.ty == Type::Procedure && !object.is_pointer() {
-            return Binding { operand: Operand::Scalar(value), presence, result_length: length, type_code: None };
+            return Binding { presence, result_length: length, ..Operand::Scalar(value).into() };
         }
         let passing = self.passing(procedure, object);
         let place = match (passing, &presence) {
@@ -246,7 +252,7 @@ impl<'a> Lowerer<'a> {
         };
         let type_code = (passing == Passing::Descriptor && object.ty == Type::Assumed)
             .then(|| self.hold(field_of(&place, abi::descriptor::TYPE_CODE, Ty::Int(2)).load()));
-        let operand = match passing {
+        let mut operand = match passing {
             Passing::Descriptor if !object.is_indirect() => self.described_dummy(procedure, object, place).into(),
             Passing::Descriptor if object.ty.is_character() && layout::holding(object) == Holding::Address => {
                 let size = field_of(&place, abi::descriptor::ELEMENT_SIZE, INDEX).load();
@@ -255,7 +261,10 @@ impl<'a> Lowerer<'a> {
             }
             _ => self.declared_at(id, place, length),
         };
-        Binding { operand, presence, result_length: None, type_code }
+        if let Operand::Holder(holder) = &mut operand {
+            hidden_parameters(object).zip(parameters).for_each(|(index, value)| holder.parameters[index] = value);
+        }
+        Binding { presence, type_code, cobounds: self.declared_bounds(&object.coshape), ..operand.into() }
     }
 
     /// A dummy that is neither a pointer nor allocatable. Its descriptor is read once, here.
@@ -396,7 +405,7 @@ impl<'a> Lowerer<'a> {
                     }
                     None => self.initialize(view),
                 }
-                self.set_declared_parameters(view, &object.lengths);
+                self.set_declared_parameters(view, object);
             }
             Operand::Scalar(_) => {}
         }

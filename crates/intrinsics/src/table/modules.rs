@@ -5,7 +5,7 @@ use source::Standard::*;
 
 use super::*;
 use crate::custom;
-use crate::row::Accepts::{Named, Narrowed, Widened};
+use crate::row::Accepts::{AnyKind, Named, Widened};
 use crate::row::Meaning::*;
 
 const ROUNDING: Accepts = Named("ieee_round_type");
@@ -54,8 +54,8 @@ pub(super) const IEEE_ARITHMETIC: &[Row] = &[
     elemental("ieee_signbit", F2018, X_REAL, A_LOGICAL, ieee(Ieee::Signbit)),
     elemental("ieee_unordered", F2003, &[any("x", FLOAT), any("y", Widened)], A_LOGICAL, ieee(Ieee::Unordered)),
     elemental("ieee_rem", F2003, &[any("x", FLOAT), any("y", Widened)], FIRST, ieee(Ieee::Rem)),
-    elemental("ieee_copy_sign", F2003, &[any("x", FLOAT), any("y", Narrowed)], FIRST, ieee(Ieee::CopySign)),
-    elemental("ieee_next_after", F2003, &[any("x", FLOAT), any("y", Narrowed)], FIRST, ieee(Ieee::NextAfter)),
+    elemental("ieee_copy_sign", F2003, &[any("x", FLOAT), any("y", AnyKind)], FIRST, ieee(Ieee::CopySign)),
+    elemental("ieee_next_after", F2003, &[any("x", FLOAT), any("y", AnyKind)], FIRST, ieee(Ieee::NextAfter)),
     elemental("ieee_logb", F2003, X_REAL, FIRST, ieee(Ieee::Logb)),
     elemental("ieee_next_up", F2018, X_REAL, FIRST, ieee(Ieee::NextUp)),
     elemental("ieee_next_down", F2018, X_REAL, FIRST, ieee(Ieee::NextDown)),

@@ -6,7 +6,7 @@ use source::Standard::*;
 
 use super::*;
 use crate::custom::{self, kind_of};
-use crate::row::Accepts::{Exactly, Named, Narrowed, Operand, Set, Widened};
+use crate::row::Accepts::{AnyKind, Exactly, Named, Narrowed, Operand, Set, Widened};
 use crate::row::Meaning::*;
 use crate::row::Returns::{Fixed, Like, Magnitude, RealPart};
 
@@ -101,7 +101,7 @@ pub(super) const FUNCTIONS: &[Row] = &[
         FIRST, numeric(Numeric::Dim)).passed_as(Basic::Real),
     elemental("mod", F77, A_P, FIRST, numeric(Numeric::Mod)).passed_as(Basic::Integer),
     elemental("modulo", F90, A_P, FIRST, numeric(Numeric::Modulo)),
-    elemental("sign", F77, &[any("a", INT_OR_FLOAT), any("b", Narrowed)],
+    elemental("sign", F77, &[any("a", INT_OR_FLOAT), any("b", AnyKind)],
         FIRST, numeric(Numeric::Sign)).passed_as(Basic::Real),
     elemental("max", F77, &several(ORDERED), FIRST, numeric(Numeric::Max)),
     elemental("min", F77, &several(ORDERED), FIRST, numeric(Numeric::Min)),

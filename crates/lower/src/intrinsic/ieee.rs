@@ -154,16 +154,15 @@ impl<'a> Lowerer<'a> {
             }
             Rint => {
                 let current = call(Math::Rint, [x.clone()]);
-                let Some(mode) = arguments.get(1).map(|mode| self.ieee_code(mode)) else {
-                    return Operand::Scalar(current);
-                };
+                let Some(mode) = arguments.get(1) else { return Operand::Scalar(current) };
+                let mode = self.choose(self.is_present(mode), INT, |this| this.ieee_code(mode), |_| int(0));
                 ROUNDINGS.into_iter().fold(current, |other, (code, rounding)| {
                     mode.clone().equals(int(code)).select(call(rounding, [x.clone()]), other)
                 })
             }
             NextAfter => {
                 let y = self.held(arguments.at(1));
-                let widest = Ty::Real(16);
+                let widest = Ty::Real(kind.max(arguments.at(1).ty.kind().expect("the argument is real")));
                 let (from, to) = (self.convert(widest, x.clone()), self.convert(widest, y.clone()));
                 let down = to.clone().less(from.clone()).select(real(f64::NEG_INFINITY, kind), x.clone());
                 let toward = from.less(to).select(real(f64::INFINITY, kind), down);

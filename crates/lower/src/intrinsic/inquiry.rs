@@ -44,6 +44,7 @@ impl<'a> Lowerer<'a> {
                 if view.has_vector_subscript() { Expr::bool(false) } else { self.is_contiguous(&view) }
             }
             Allocated => self.holder(subject).is_set(),
+            Associated if arguments.given().any(|argument| argument.kind == ExprKind::Null) => Expr::bool(false),
             Associated => self.associated(subject, arguments.get(1)),
             Present => self.dummy_presence(subject).expect("it is an optional dummy"),
             SameTypeAs | ExtendsTypeOf => {
@@ -190,7 +191,12 @@ impl<'a> Lowerer<'a> {
                 (0..usize::from(*corank)).map(|index| (load(index, field::LOWER), load(index, field::EXTENT))).collect()
             }
             (Some((shape @ (ArraySpec::AssumedSize { .. } | ArraySpec::Explicit(_)), _)), _) => {
-                let mut bounds = self.declared_bounds(shape);
+                let on_entry = match coarray.kind {
+                    ExprKind::Variable(id) => self.function.bindings.get(&id).map(|binding| binding.cobounds.clone()),
+                    _ => None,
+                };
+                let mut bounds =
+                    on_entry.filter(|bounds| !bounds.is_empty()).unwrap_or_else(|| self.declared_bounds(shape));
                 bounds.last_mut().into_iter().for_each(|(_, extent)| *extent = Expr::ONE);
                 bounds
             }

@@ -12,7 +12,7 @@ mod subroutine;
 mod text;
 mod transform;
 
-use hir::{ArrayFunction, ExprKind, Intrinsic, Text};
+use hir::{ArrayFunction, Bits, ExprKind, Ieee, Intrinsic, Numeric, Text};
 use ir::{Expr, INDEX, Ty};
 
 use crate::Lowerer;
@@ -44,6 +44,17 @@ pub fn is_elemental(intrinsic: &Intrinsic) -> bool {
         Intrinsic::Reduce(_) | Intrinsic::Array(_) | Intrinsic::Inquiry(_) => false,
         Intrinsic::Subroutine(_) | Intrinsic::Library(_) => false,
     }
+}
+
+/// The arguments of an elemental function that are optional.
+pub fn optional_arguments<'e>(intrinsic: &Intrinsic, arguments: &'e [Option<hir::Expr>]) -> &'e [Option<hir::Expr>] {
+    let required = match intrinsic {
+        Intrinsic::Numeric(Numeric::Cmplx) | Intrinsic::Ieee(Ieee::Rint) => 1,
+        Intrinsic::Numeric(Numeric::Max | Numeric::Min | Numeric::OutOfRange) => 2,
+        Intrinsic::Bits(Bits::Ishftc) | Intrinsic::Text(Text::Index | Text::Scan | Text::Verify) => 2,
+        _ => arguments.len(),
+    };
+    &arguments[required..]
 }
 
 impl<'a> Lowerer<'a> {
@@ -117,9 +128,13 @@ impl<'a> Lowerer<'a> {
         self.hold(value)
     }
 
+    fn may_be_absent(&self, argument: &hir::Expr) -> bool {
+        self.is_optional_dummy(argument) || self.is_indirect_variable(argument)
+    }
+
     /// An optional array argument, and whether it is present.
     fn optional_array(&mut self, argument: &'a hir::Expr) -> (Array<'a>, Expr) {
-        if !self.is_optional_dummy(argument) && !self.is_indirect_variable(argument) {
+        if !self.may_be_absent(argument) {
             return (self.array(argument), Expr::bool(true));
         }
         let operand = self.operand(argument);

@@ -67,14 +67,16 @@ impl<'a> Lowerer<'a> {
             Sign => {
                 let y = second(self);
                 match ty {
-                    Ty::Real(_) if self.options.runtime.sign_zero => call(Math::CopySign, [x, y]),
-                    _ => y.less(zero).select(abs(&x).unary(Unary::Negate), abs(&x)),
+                    Ty::Real(_) if self.options.runtime.sign_zero => call(Math::CopySign, [x, self.convert(ty, y)]),
+                    _ => y.clone().less(number(0, self.type_of(&y))).select(abs(&x).unary(Unary::Negate), abs(&x)),
                 }
             }
-            Max | Min => arguments.given().skip(1).fold(x.clone(), |best, argument| {
-                let other = self.optional(Some(argument), ty, x.clone());
-                best.binary(if function == Max { Binary::Max } else { Binary::Min }, self.hold(other))
-            }),
+            Max | Min => {
+                let operator = if function == Max { Binary::Max } else { Binary::Min };
+                let first_two = x.clone().binary(operator, second(self));
+                let others = arguments.given().skip(2);
+                others.fold(first_two, |best, other| best.binary(operator, self.optional(Some(other), ty, x.clone())))
+            }
             Exponent => {
                 let exponent = self.exponent(&x, kind);
                 is_finite(&x, kind).select(exponent, int(i32::MAX.into()))
@@ -87,7 +89,8 @@ impl<'a> Lowerer<'a> {
             }
             RrSpacing => abs(&self.with_exponent(&x, int(real::digits(kind).into()), kind)),
             Scale | SetExponent => {
-                let power = self.index(arguments.at(1)).max(Expr::index(-(1 << 20))).min(Expr::index(1 << 20));
+                let power =
+                    self.saturated_index(arguments.at(1)).max(Expr::index(-(1 << 20))).min(Expr::index(1 << 20));
                 let power = self.convert(INT, power);
                 if function == Scale { call(Math::Scalbn, [power, x]) } else { self.with_exponent(&x, power, kind) }
             }
@@ -196,12 +199,13 @@ impl<'a> Lowerer<'a> {
 
     fn extreme_string(&mut self, is_max: bool, arguments: Arguments<'a>) -> View<'a> {
         let strings: Vec<_> =
-            arguments.given().map(|argument| (self.view(argument), self.dummy_presence(argument))).collect();
-        let length = strings.iter().map(|(string, _)| string.length()).fold(Expr::ZERO, Expr::max);
+            arguments.given().map(|argument| (self.view(argument), self.is_present(argument))).collect();
+        let lengths = strings.iter().map(|(string, presence)| presence.clone().select(string.length(), Expr::ZERO));
+        let length = lengths.fold(Expr::ZERO, Expr::max);
         let best = self.scalar_temporary(Element::string(arguments.at(0).ty, length));
         self.store_string(&best, &strings[0].0);
         for (string, presence) in &strings[1..] {
-            self.when(presence.clone().unwrap_or(Expr::bool(true)), |this| {
+            self.when(presence.clone(), |this| {
                 let is_better =
                     this.compare_strings(if is_max { Relation::Greater } else { Relation::Less }, string, &best);
                 this.when(is_better, |this| this.store_string(&best, string));

@@ -128,7 +128,7 @@ impl<'a> Lowerer<'a> {
         let (address, pointer) = (self.c_address(arguments.at(0)), self.holder(arguments.at(1)));
         let rank = pointer.object.rank();
         let extents = arguments.get(2).map(|shape| self.integers(shape, rank)).unwrap_or_default();
-        let lowers = arguments.get(3).map_or_else(|| vec![Expr::ONE; rank], |lowers| self.integers(lowers, rank));
+        let lowers = self.optional_integers(arguments.get(3), rank, |_| Expr::ONE);
         let extents = self.hold_all(extents.into_iter().map(|extent| extent.max(Expr::ZERO)).collect());
         let View { element, .. } = self.open(&pointer);
         let place = self.unknown_place(address);

@@ -231,15 +231,32 @@ impl<'a> Lowerer<'a> {
             return values.iter().filter_map(index).collect();
         }
         let vector = self.array(vector);
-        self.integers_of(&vector, count)
+        (0..count).map(|index| self.integer_at(&vector, index)).collect()
     }
 
-    fn integers_of(&mut self, vector: &Array<'a>, count: usize) -> Vec<Expr> {
-        let element = |index| {
-            let value = self.scalar_at(vector, &[Expr::size(index as u64)]);
-            self.hold(self.convert(INDEX, value))
-        };
-        (0..count).map(element).collect()
+    /// As [`Self::integers`], with `default` giving each element if the vector is left out or turns out to be absent.
+    pub(super) fn optional_integers(
+        &mut self,
+        vector: Option<&'a hir::Expr>,
+        count: usize,
+        default: fn(usize) -> Expr,
+    ) -> Vec<Expr> {
+        match vector {
+            Some(vector) if self.may_be_absent(vector) => {
+                let (vector, presence) = self.optional_array(vector);
+                let given = |this: &mut Self, index| this.integer_at(&vector, index);
+                (0..count)
+                    .map(|index| self.choose(presence.clone(), INDEX, |this| given(this, index), |_| default(index)))
+                    .collect()
+            }
+            Some(vector) => self.integers(vector, count),
+            None => (0..count).map(default).collect(),
+        }
+    }
+
+    fn integer_at(&mut self, vector: &Array<'a>, index: usize) -> Expr {
+        let value = self.scalar_at(vector, &[Expr::size(index as u64)]);
+        self.hold(self.convert(INDEX, value))
     }
 
     /// The array as a vector, in array element order.
@@ -263,18 +280,7 @@ impl<'a> Lowerer<'a> {
             let pad = self.shared(pad, Purpose::Intrinsic("RESHAPE"));
             self.in_sequence(pad)
         });
-        let in_order = |index| Expr::size(index as u64 + 1);
-        let order = match arguments.get(3) {
-            Some(order) if self.is_optional_dummy(order) => {
-                let (order, presence) = self.optional_array(order);
-                let given = |this: &mut Self, index| this.integers_of(&order, rank).swap_remove(index);
-                (0..rank)
-                    .map(|index| self.choose(presence.clone(), INDEX, |this| given(this, index), |_| in_order(index)))
-                    .collect()
-            }
-            Some(order) => self.integers(order, rank),
-            None => (0..rank).map(in_order).collect::<Vec<_>>(),
-        };
+        let order = self.optional_integers(arguments.get(3), rank, |index| Expr::size(index as u64 + 1));
         for (index, number) in order.iter().enumerate() {
             let is_outside = !(number.clone() - Expr::ONE).compare(Relation::UnsignedLess, Expr::size(rank as u64));
             let is_repeated =

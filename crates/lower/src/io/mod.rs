@@ -113,16 +113,6 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// An integer that stays out of range if it is too big for an index.
-    fn saturated_index(&mut self, value: &'a hir::Expr) -> Expr {
-        if value.ty != hir::Type::Integer(16) {
-            return self.held_index(value);
-        }
-        let bound = |value: i64| Expr::Int(value.into(), ir::Ty::Int(16));
-        let value = self.held(value).max(bound(i64::MIN)).min(bound(i64::MAX));
-        self.hold(self.convert(ir::INDEX, value))
-    }
-
     /// Passes the specifier's value. Returns it instead if it is a variable for the statement to define.
     fn give_specifier(
         &mut self,

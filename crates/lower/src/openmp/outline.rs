@@ -3,7 +3,7 @@
 //! What is constant stays so, and each variable keeps an object of its own, so the optimiser knows as much about
 //! shapes, contiguity and aliasing inside the region as it does outside.
 
-use hir::openmp::{Attribute, Construct, Kind, for_each_defined_variable, for_each_free_variable};
+use hir::openmp::{Attribute, Construct, Flags, Kind, for_each_defined_variable, for_each_free_variable};
 use hir::{Attributes, StmtKind, Storage, VariableId};
 use ir::{Expr, Linkage, ObjectId, Origin, Place, Stmt, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -106,8 +106,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn exposed_binding(&mut self, id: VariableId) -> Binding<'a> {
-        self.variable(id);
-        let mut binding = self.function.bindings[&id].clone();
+        let mut binding = self.binding_of(id);
         objects_of(&mut binding).into_iter().for_each(|object| self.expose(*object));
         binding
     }
@@ -164,6 +163,20 @@ impl<'a> Lowerer<'a> {
         needed
     }
 
+    /// The variables that the tasks of a region share. A task may run at the region's closing barrier, when the outlined
+    /// function has returned and its copies are gone.
+    fn shared_with_tasks(&self, block: &hir::Block) -> FxHashSet<VariableId> {
+        let mut shared = FxHashSet::default();
+        hir::visit::walk_block(block, &mut |stmt| {
+            let may_outlive = |it: &&Construct| it.kind == Kind::Task || it.flags.contains(Flags::NO_GROUP);
+            if let Some(task) = stmt.as_openmp().filter(may_outlive) {
+                let named = crate::host::names_in(self.program, task).into_iter();
+                shared.extend(named.filter(|&id| task.attribute(id).is_none_or(|it| it == Attribute::Shared)));
+            }
+        });
+        shared
+    }
+
     /// The numbers among `variables` that cannot change while the region runs, or of which it has a copy.
     fn passed_by_value(&self, construct: &Construct, variables: &[VariableId]) -> FxHashSet<VariableId> {
         let mut defined = FxHashSet::default();
@@ -171,12 +184,14 @@ impl<'a> Lowerer<'a> {
         let has_aliases = variables
             .iter()
             .any(|&id| self.program.variables[id].storage == Storage::Construct && defined.contains(&id));
+        let outliving = self.shared_with_tasks(&construct.block);
         let is_deferred = matches!(construct.kind, Kind::Task | Kind::Taskloop);
         let is_steady = |id: &VariableId| {
             let hir::Variable { object, storage, .. } = &self.program.variables[*id];
             let is_own = matches!(storage, Storage::Local | Storage::Dummy) && !self.hosts.is_captured(*id);
             let is_read_only = is_own
                 && !defined.contains(id)
+                && !outliving.contains(id)
                 && !has_aliases
                 && !is_deferred
                 && !self.function.openmp.is_outlined

@@ -48,8 +48,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn binding_of(&mut self, id: VariableId) -> Binding<'a> {
-        self.variable(id);
-        self.function.bindings[&id].clone()
+        self.function.bindings.get(&id).cloned().unwrap_or_else(|| self.variable(id).into())
     }
 
     /// A new copy of a variable, which [`Self::end_copy`] ends.
@@ -76,7 +75,7 @@ impl<'a> Lowerer<'a> {
         let operand = match &original.operand {
             Operand::Holder(holder) => {
                 let place = storage(self, &[], Expr::size(layout::holder_size(object)));
-                let copy = Holder::new(place, holder.object, holder.length.clone());
+                let copy = Holder { place, ..(**holder).clone() };
                 self.copy_holder(&copy, holder);
                 self.detach(&copy, attribute);
                 copy.into()
@@ -86,7 +85,7 @@ impl<'a> Lowerer<'a> {
                 let copy = self.laid_out_like(place, view);
                 self.when(original.is_present(), |this| match attribute.is_copied_in() {
                     true => this.initialize_from(&copy, &(**view).clone().into()),
-                    false => this.initialize(&copy),
+                    false => this.initialize_like(&copy, view),
                 });
                 copy.into()
             }
@@ -105,7 +104,7 @@ impl<'a> Lowerer<'a> {
                     let place = Place { indices: Vec::new(), ..place };
                     let own = this.laid_out_like(place, &shared);
                     this.associate(copy, &own);
-                    this.initialize(&own);
+                    this.initialize_like(&own, &shared);
                 })
             }
             (false, _) => self.clone_allocation(copy),
