@@ -12,7 +12,7 @@ use super::edit::input::{self, Invalid};
 use super::edit::{output, real_output};
 use super::error::{self, Error, Result};
 use super::modes::{Answer, Blank, Decimal};
-use super::record::State;
+use super::record::{BYTE_ORDER_MARK, State};
 use super::unit::Unit;
 use crate::scalar::Scalar;
 use crate::{program, strings};
@@ -241,7 +241,7 @@ impl Formatted {
         edit: Edit,
         error: Error,
     ) -> Result {
-        if self.items > 1 || !unit.record.drop_byte_order_mark() {
+        if self.items > 1 || field.start >= BYTE_ORDER_MARK.len() || !unit.record.drop_byte_order_mark() {
             return Err(error);
         }
         unit.record.position = field.start;

@@ -8,6 +8,8 @@ use super::modes::{Access, Carriage, Encoding};
 use super::unit::{Medium, Unit};
 use crate::scalar::Scalar;
 
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum State {
     #[default]
@@ -70,13 +72,12 @@ impl Record {
     /// only when a value has proved bad, so a program that reads the mark as characters still gets it.
     #[cold]
     pub fn drop_byte_order_mark(&mut self) -> bool {
-        const MARK: &[u8] = "\u{feff}".as_bytes();
-        let length = if self.wide.first() == Some(&0xfeff) { 1 } else { MARK.len() };
+        let length = if self.wide.first() == Some(&0xfeff) { 1 } else { BYTE_ORDER_MARK.len() };
         let State::Reading { start, .. } = &mut self.state else { return false };
-        if length > 1 && !self.bytes.starts_with(MARK) {
+        if length > 1 && !self.bytes.starts_with(BYTE_ORDER_MARK) {
             return false;
         }
-        *start += MARK.len() as u64;
+        *start += BYTE_ORDER_MARK.len() as u64;
         self.discard(length);
         true
     }
