@@ -1,16 +1,16 @@
-//! All that is known of one source file, and the handles that point into it.
+//! All that is known of one source file.
 
 use std::hash::{Hash, Hasher};
-use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
-use sema::references::{Entity, EntityId, Interface, Kind, Link, Occurrence, References, Roles, Scope};
+use sema::references::{Entity, EntityId, Interface, Link, Occurrence, References, Roles, Scope};
 use source::{Diagnostic, SourceMap, Span};
 use syntax::Mark;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::draft::{self, Section};
+use crate::handles::{Hit, Node, Place};
 use crate::placing::{Placer, Texts};
 use crate::text::{Text, normalized};
 
@@ -36,16 +36,16 @@ pub struct Remark {
 /// Every span here is a place in a file, which [`Analysis::place`] finds.
 pub struct Analysis {
     texts: Texts,
-    entities: PrimaryMap<EntityId, Entity>,
+    pub(crate) entities: PrimaryMap<EntityId, Entity>,
     /// By entity, with whether other files may have nodes of it.
-    identities: Vec<(Identity, bool)>,
-    occurrences: Vec<Occurrence>,
+    pub(crate) identities: Vec<(Identity, bool)>,
+    pub(crate) occurrences: Vec<Occurrence>,
     /// Indices of occurrences, in the order of their entities.
-    by_entity: Vec<u32>,
+    pub(crate) by_entity: Vec<u32>,
     /// Where each entity's part of `by_entity` starts, and where the last ends.
-    starts: Vec<u32>,
+    pub(crate) starts: Vec<u32>,
     /// Each link that can be followed backwards, in the order of the entities that they lead to.
-    backlinks: Vec<(EntityId, Link, EntityId)>,
+    pub(crate) backlinks: Vec<(EntityId, Link, EntityId)>,
     pub scopes: Vec<Scope>,
     pub modules: Vec<Interface>,
     pub diagnostics: Vec<Diagnostic>,
@@ -214,131 +214,4 @@ fn group_by_entity(occurrences: &[Occurrence], entities: usize) -> (Vec<u32>, Ve
         by_entity[*start as usize] = index as u32;
     }
     (by_entity, starts)
-}
-
-#[derive(Clone)]
-pub struct Place<'a> {
-    pub text: &'a Text,
-    pub range: Range<usize>,
-}
-
-impl<'a> Place<'a> {
-    /// Counts from 0.
-    pub fn line(&self) -> usize {
-        self.text.line_of(self.range.start)
-    }
-
-    /// Equal for the same place, whichever analysis it was seen in.
-    pub fn key(&self) -> (&'a Path, usize) {
-        (&self.text.path, self.range.start)
-    }
-}
-
-/// An entity, as one file knows it.
-#[derive(Clone, Copy)]
-pub struct Node<'a> {
-    pub analysis: &'a Analysis,
-    pub(crate) id: EntityId,
-}
-
-impl PartialEq for Node<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.analysis, other.analysis) && self.id == other.id
-    }
-}
-
-impl Eq for Node<'_> {}
-
-impl Hash for Node<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.identity().hash(state);
-    }
-}
-
-impl Deref for Node<'_> {
-    type Target = Entity;
-
-    fn deref(&self) -> &Entity {
-        self.entity()
-    }
-}
-
-impl<'a> Node<'a> {
-    pub fn entity(self) -> &'a Entity {
-        &self.analysis.entities[self.id]
-    }
-
-    pub fn identity(self) -> Identity {
-        self.analysis.identities[self.id.index()].0
-    }
-
-    pub(crate) fn is_shared(self) -> bool {
-        self.analysis.identities[self.id.index()].1
-    }
-
-    pub fn parent(self) -> Option<Node<'a>> {
-        self.entity().parent.map(|parent| self.analysis.node(parent))
-    }
-
-    /// From the innermost out.
-    pub fn ancestors(self) -> impl Iterator<Item = Node<'a>> {
-        std::iter::successors(self.parent(), |node| node.parent())
-    }
-
-    /// Such as `geometry::circle%radius`.
-    pub fn qualified_name(self) -> String {
-        match (self.parent(), self.kind) {
-            (_, Kind::Common) => format!("/{}/", self.name),
-            (Some(parent), Kind::Component | Kind::Binding) => format!("{}%{}", parent.qualified_name(), self.name),
-            (Some(parent), _) => format!("{}::{}", parent.qualified_name(), self.name),
-            (None, _) => self.name.to_string(),
-        }
-    }
-
-    pub fn linked(self, link: Link) -> impl Iterator<Item = Node<'a>> {
-        self.entity().linked(link).map(|id| self.analysis.node(id))
-    }
-
-    pub(crate) fn backlinked(self, wanted: Link) -> impl Iterator<Item = Node<'a>> {
-        let links = &self.analysis.backlinks;
-        let own = links[links.partition_point(|&(to, ..)| to < self.id)..].iter().take_while(move |it| it.0 == self.id);
-        own.filter(move |(_, link, _)| *link == wanted).map(move |&(.., from)| self.analysis.node(from))
-    }
-
-    /// In this file alone.
-    pub fn hits(self) -> impl Iterator<Item = Hit<'a>> {
-        let Analysis { occurrences, by_entity, starts, .. } = self.analysis;
-        let own = &by_entity[starts[self.id.index()] as usize..starts[self.id.index() + 1] as usize];
-        own.iter().map(move |&index| Hit { analysis: self.analysis, occurrence: &occurrences[index as usize] })
-    }
-}
-
-/// One place where an entity is meant.
-#[derive(Clone, Copy)]
-pub struct Hit<'a> {
-    pub analysis: &'a Analysis,
-    pub(crate) occurrence: &'a Occurrence,
-}
-
-impl<'a> Hit<'a> {
-    pub fn node(self) -> Node<'a> {
-        self.analysis.node(self.occurrence.entity)
-    }
-
-    pub fn is(self, any_of: Roles) -> bool {
-        self.occurrence.roles.intersects(any_of)
-    }
-
-    pub fn span(self) -> Span {
-        self.occurrence.span
-    }
-
-    pub fn place(self) -> Place<'a> {
-        self.analysis.place(self.occurrence.span)
-    }
-
-    /// The innermost program unit or subprogram.
-    pub fn within(self) -> Option<Node<'a>> {
-        self.occurrence.within.map(|unit| self.analysis.node(unit))
-    }
 }

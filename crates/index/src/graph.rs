@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sema::references::{EntityId, Export, Interface, Kind, Link, Roles, Traits};
 use source::Span;
 
-use crate::analysis::{Analysis, Hit, Identity, Node};
 use crate::text::{Text, nearness};
+use crate::{Analysis, Hit, Identity, Node};
 
 #[derive(Default)]
 pub struct Index {
@@ -276,7 +276,7 @@ fn unique<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<Node<'a>> {
 }
 
 /// One hit at each place, in order. An included file is seen once for each file that includes it.
-fn distinct<'a>(hits: impl Iterator<Item = Hit<'a>>) -> Vec<Hit<'a>> {
+pub fn distinct<'a>(hits: impl Iterator<Item = Hit<'a>>) -> Vec<Hit<'a>> {
     let mut seen = FxHashSet::default();
     hits.filter(|hit| seen.insert(hit.place().key())).collect()
 }

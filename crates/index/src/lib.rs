@@ -13,6 +13,7 @@ mod analysis;
 mod draft;
 mod flow;
 mod graph;
+mod handles;
 pub mod lexer;
 mod outline;
 mod placing;
@@ -23,9 +24,10 @@ mod workspace;
 
 use std::path::{Path, PathBuf};
 
-pub use analysis::{Analysis, Hit, Identity, Node, Place, Remark};
+pub use analysis::{Analysis, Identity, Remark};
 pub use flow::Writes;
-pub use graph::Index;
+pub use graph::{Index, distinct};
+pub use handles::{Hit, Node, Place};
 pub use outline::Outline;
 pub use query::{Match, Query, Relation};
 pub use sema::references::{Entity, Kind, Link, Roles, Traits};

@@ -5,7 +5,8 @@ use index::{Kind, Link, Node};
 use lsp_types::{CompletionItem, CompletionItemKind, CompletionList, CompletionParams, CompletionResponse};
 use rustc_hash::FxHashSet;
 
-use crate::server::{Answer, Cursor, Server};
+use crate::cursor::Cursor;
+use crate::server::{Answer, Server};
 use crate::{signature, typed};
 
 /// With more than this, the editor is told to ask again as the word grows.

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use index::{Hit, Kind, Node, Place, Text};
 use lsp_types::{Location, Position, Range, SymbolKind, Uri};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
-use rustc_hash::FxHashSet;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-').remove(b'~');
 
@@ -52,8 +51,7 @@ pub fn location(place: &Place) -> Location {
 
 /// Each place once, in order.
 pub fn locations<'a>(hits: impl IntoIterator<Item = Hit<'a>>) -> Vec<Location> {
-    let mut seen = FxHashSet::default();
-    hits.into_iter().map(Hit::place).filter(|place| seen.insert(place.key())).map(|place| location(&place)).collect()
+    index::distinct(hits.into_iter()).into_iter().map(|hit| location(&hit.place())).collect()
 }
 
 pub fn symbol_kind(node: Node) -> SymbolKind {

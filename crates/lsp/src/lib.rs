@@ -7,8 +7,10 @@
 //! was asked. A question about one place waits only for that file and the modules that it uses. The other files catch
 //! up while the user is not typing, or when a question is about the whole project.
 
+mod comments;
 mod completion;
 mod convert;
+mod cursor;
 mod diagnostics;
 mod hierarchy;
 mod hover;

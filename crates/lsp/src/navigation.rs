@@ -7,7 +7,8 @@ use lsp_types::{
 };
 
 use crate::convert;
-use crate::server::{Answer, Cursor, Server};
+use crate::cursor::Cursor;
+use crate::server::{Answer, Server};
 
 type Places = Answer<Option<GotoDefinitionResponse>>;
 

@@ -18,7 +18,8 @@ use lsp_types::{
 use rustc_hash::FxHashMap;
 use source::Span;
 
-use crate::server::{Answer, Cursor, Server};
+use crate::cursor::Cursor;
+use crate::server::{Answer, Server};
 use crate::{convert, navigation};
 
 /// F2023 6.2.2.

@@ -7,13 +7,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Receiver;
-use index::{Analysis, Hit, Host, Index, Interruption, Text, Workspace};
+use index::{Host, Interruption, Text, Workspace};
 use lsp_server::{Connection, ErrorCode, Message, Response};
 use lsp_types::notification::{self as notice, Notification};
 use lsp_types::request::{self, Request};
-use lsp_types::{ClientCapabilities, PublishDiagnosticsParams, TextDocumentPositionParams, Uri};
+use lsp_types::{ClientCapabilities, PublishDiagnosticsParams, Uri};
 use serde_json::json;
-use source::Span;
 
 use crate::diagnostics::diagnostics;
 use crate::{completion, convert, hierarchy, hover, navigation, rename, signature, symbols};
@@ -41,33 +40,6 @@ pub struct Document {
     /// Its diagnostics are to be sent even if they are the same as `published`.
     is_edited: bool,
     published: Vec<lsp_types::Diagnostic>,
-}
-
-/// A position in a file that is up to date.
-#[derive(Clone, Copy)]
-pub struct Cursor<'a> {
-    pub index: &'a Index,
-    pub analysis: &'a Analysis,
-    /// The span of the whole file in the analysis.
-    pub file: Span,
-    pub text: &'a Text,
-    pub offset: usize,
-}
-
-impl<'a> Cursor<'a> {
-    pub fn hits(self) -> Vec<Hit<'a>> {
-        let is_included = !std::ptr::eq(self.text, self.analysis.text());
-        if is_included {
-            self.index.at(&self.text.path, self.offset)
-        } else {
-            self.analysis.hits_at(self.file, self.offset).collect()
-        }
-    }
-
-    pub fn line(self) -> Span {
-        let line = self.text.line_range(self.text.line_of(self.offset));
-        Span::new(self.file.start + line.start as u32, self.file.start + line.end as u32)
-    }
 }
 
 impl<'s> Server<'s> {
@@ -282,31 +254,5 @@ impl<'s> Server<'s> {
             }
         }
         self.documents = documents;
-    }
-
-    /// For a question about one place. `None` for a file that is no part of any analysis.
-    pub fn cursor(&mut self, params: &TextDocumentPositionParams) -> Option<Cursor<'_>> {
-        let path = convert::path(&params.text_document.uri);
-        match self.documents.get(&path) {
-            Some(document) => {
-                self.workspace.refresh_around(&path, Some(convert::offset(&document.text, params.position)))
-            }
-            None => self.workspace.refresh_file(&path),
-        }
-        let (index, (analysis, file)) = (self.workspace.index(), self.workspace.latest(&path)?);
-        let text = analysis.place(file).text;
-        Some(Cursor { index, analysis, file, text, offset: convert::offset(text, params.position) })
-    }
-
-    /// For a question about the whole file.
-    pub fn cursor_in_file(&mut self, params: &TextDocumentPositionParams) -> Option<Cursor<'_>> {
-        self.workspace.refresh_file(&convert::path(&params.text_document.uri));
-        self.cursor(params)
-    }
-
-    /// For a question about the whole project.
-    pub fn cursor_in_project(&mut self, params: &TextDocumentPositionParams) -> Option<Cursor<'_>> {
-        self.workspace.refresh();
-        self.cursor(params)
     }
 }

@@ -5,8 +5,9 @@ use lsp_types::{
     Documentation, ParameterInformation, ParameterLabel, SignatureHelp, SignatureHelpParams, SignatureInformation,
 };
 
-use crate::server::{Answer, Cursor, Server};
-use crate::{hover, typed};
+use crate::cursor::Cursor;
+use crate::server::{Answer, Server};
+use crate::{comments, typed};
 
 /// Of a generic with more, only the first that could still fit are shown.
 const MOST_FORMS: usize = 40;
@@ -120,8 +121,9 @@ fn signatures(cursor: Cursor, callee: &str, argument: Argument) -> Vec<Signature
         let mut signature =
             signature(&form.callee.name, &labels.iter().map(String::as_str).collect::<Vec<_>>(), argument);
         for (position, (parameter, dummy)) in signature.parameters.iter_mut().flatten().zip(dummies).enumerate() {
-            let comment =
-                (signature.active_parameter == Some(position as u32)).then(|| hover::comment(index, dummy)).flatten();
+            let comment = (signature.active_parameter == Some(position as u32))
+                .then(|| comments::comment(index, dummy))
+                .flatten();
             let lines: Vec<String> = [dummy.declaration.clone()].into_iter().chain(comment).collect();
             parameter.documentation = Some(Documentation::String(lines.join("\n")));
         }

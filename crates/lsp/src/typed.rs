@@ -3,7 +3,7 @@
 use index::lexer::{self, Class, continues_word};
 use index::{Link, Node};
 
-use crate::server::Cursor;
+use crate::cursor::Cursor;
 
 /// How far back the start of a statement is looked for.
 const MOST_LINES: usize = 256;

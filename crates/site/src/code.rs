@@ -127,11 +127,24 @@ fn merge(links: Vec<Piece>, highlights: Vec<Piece>) -> Vec<Piece> {
     merged
 }
 
+/// What a message has between backquotes is code.
+fn note(class: &str, label: &str, message: &str) -> String {
+    let note = html! {
+        span.note.(class) {
+            span.label { (label) }
+            @for (index, part) in message.split('`').enumerate() {
+                @if index % 2 == 1 { code { (part) } } @else { (part) }
+            }
+        }
+    };
+    note.into_string()
+}
+
 /// The elements that follow each line that has any.
 fn notes(file: &File) -> BTreeMap<usize, Vec<String>> {
     let mut notes: BTreeMap<usize, Vec<String>> = BTreeMap::new();
     let mut add = |line: usize, class: &str, label: &str, message: &str| {
-        let note = html! { span.note.(class) { span.label { (label) } @for (index, part) in message.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } } }.into_string();
+        let note = note(class, label, message);
         let notes = notes.entry(line).or_default();
         notes.extend((!notes.contains(&note)).then_some(note));
     };

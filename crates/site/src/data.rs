@@ -26,6 +26,7 @@ struct Entity {
     owners: BTreeSet<String>,
 }
 
+/// `assets/search.js` looks for this heading.
 const SHARES_STORAGE: &str = "Shares storage with";
 
 fn is_unit(node: &Node) -> bool {
@@ -57,9 +58,16 @@ pub fn catalog(catalog: &Catalog) -> String {
                 .extend(passed_on.filter_map(|(name, node)| Some((name, catalog.number(node)?))));
         }
     }
-    let count = catalog.entities.len();
-    json!({"files": files, "names": names, "count": count, "shard": SHARD_SIZE, "labels": labels, "exports": exports, "unused": catalog.unused.len()})
-        .to_string()
+    let catalog = json!({
+        "files": files,
+        "names": names,
+        "count": catalog.entities.len(),
+        "shard": SHARD_SIZE,
+        "labels": labels,
+        "exports": exports,
+        "unused": catalog.unused.len(),
+    });
+    catalog.to_string()
 }
 
 pub fn entities<'a>(catalog: &Catalog<'a>, shard: &[Node<'a>], writes: &mut Writes<'a>) -> String {
