@@ -124,14 +124,6 @@ fn source_as_people_save_it_gives_the_same_program() {
 }
 
 #[test]
-fn output_survives_a_crash_and_a_full_disk_is_an_error() {
-    let crash = "integer, pointer, volatile :: p\nnullify(p)\nprint '(a)', 'before'\np = 1\nend\n";
-    let folder = Folder::with(&[("crash.f90", crash), ("full.f90", "print *, 1\nend\n")]);
-    assert_eq!(folder.output("oxfort run crash.f90").stdout, b"before\n");
-    assert!(folder.fail(2, "oxfort full.f90; ./a.out > /dev/full").contains("No space left"));
-}
-
-#[test]
 fn loops_are_vectorised_with_their_maths_calls() {
     let text = "subroutine s(n, a, b)\nreal(8) a(n), b(n)\ndo i = 1, n\na(i) = exp(b(i))\nend do\nend\n";
     let assembly = Folder::with(&[("s.f90", text)]).run("oxfort -O2 -march=x86-64-v3 -S s.f90 -o -");

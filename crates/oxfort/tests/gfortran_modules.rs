@@ -90,7 +90,8 @@ fn mpich() {
 
 #[test]
 fn netcdf_is_written_and_read_back() {
-    let output = Folder::project("libraries").run("oxfort run -O2 -I/usr/include netcdf_file.f90 -lnetcdff");
+    let output = Folder::project("libraries")
+        .run("oxfort -O2 $(nf-config --fflags) netcdf_file.f90 $(nf-config --flibs); ./a.out");
     assert_eq!(output, " 0.25 0.75 1.25 1.75 2.25 2.75 kelvin\nNetCDF: Variable not found\n");
 }
 

@@ -3,6 +3,8 @@
 //! Each seed gives one program of 100 nests. To run more than the quick few, set `SEEDS=first..last`. A program that
 //! fails is left in the temporary directory.
 
+mod common;
+
 use std::fmt::Write;
 use std::process::Command;
 
@@ -315,10 +317,5 @@ fn failure(seed: u64) -> Option<String> {
 
 #[test]
 fn optimized_nests_agree_with_plain_ones() {
-    let seeds = std::env::var("SEEDS").map_or(QUICK_SEEDS, |range| {
-        let (first, last) = range.split_once("..").expect("SEEDS reads first..last");
-        first.parse().unwrap()..last.parse().unwrap()
-    });
-    let failures: Vec<_> = seeds.filter_map(failure).collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+    common::try_seeds(QUICK_SEEDS, failure);
 }

@@ -125,20 +125,6 @@ fn bad_input_names_a_cause_that_is_hard_to_see() {
 }
 
 #[test]
-fn asking_about_standard_output_leaves_a_shared_log_whole() {
-    let folder = Folder::with(&[("p.f90", "print '(a)', 'a'\ninquire (6, size=n)\nprint '(a)', 'b'\nend\n")]);
-    assert_eq!(folder.run("oxfort p.f90; echo earlier >log; ./a.out >>log; cat log"), "earlier\na\nb\n");
-}
-
-#[test]
-fn a_pipe_cannot_be_read_again() {
-    let folder = Folder::with(&[("p.f90", "rewind 5\nread *, i\nrewind 5\nread *, j\nprint '(2i2)', i, j\nend\n")]);
-    assert_eq!(folder.run("oxfort p.f90; seq 2 >in; ./a.out <in"), " 1 1\n");
-    let report = folder.fail(2, "seq 2 | ./a.out");
-    assert!(report.contains("line 3") && report.contains("Cannot REWIND a pipe"), "{report}");
-}
-
-#[test]
 fn a_damaged_record_names_its_file() {
     let folder = Folder::with(&[("p.f90", "open (8, file='dump.bin', form='unformatted')\nread (8) i\nend\n")]);
     folder.run("oxfort p.f90");

@@ -73,3 +73,10 @@ fn the_runtime_is_unpacked_once_by_many_and_only_to_a_private_place() {
     let open = "mkdir -p open/oxfort; chmod 777 open/oxfort; XDG_CACHE_HOME=$PWD/open oxfort run p.f90; ls open/oxfort";
     assert_eq!(folder.run(open), "7\n");
 }
+
+#[test]
+fn cc_links_with_the_library_from_the_search_path() {
+    let folder = Folder::with(&[("p.f90", "print '(i0)', 7; end")]);
+    let folders = "$(oxfort -print-search-dirs | sed -n '/^libraries: =/{s//-L/; s/:/ -L/g; p}')";
+    assert_eq!(folder.run(&format!("oxfort -c p.f90; cc p.o {folders} -loxfort_runtime -lm; ./a.out")), "7\n");
+}

@@ -3,6 +3,8 @@
 //! Each seed gives one program. To run more than the quick few, set `SEEDS=first..last`; a program has about 100
 //! constructs. A program that fails is left in the temporary directory, and says which of its subroutines is wrong.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod generate;
 mod model;
 
@@ -144,10 +146,5 @@ fn failure(seed: u64) -> Option<String> {
 
 #[test]
 fn random_constructs_agree_with_plain_loops() {
-    let seeds = std::env::var("SEEDS").map_or(QUICK_SEEDS, |range| {
-        let (first, last) = range.split_once("..").expect("SEEDS reads first..last");
-        first.parse().unwrap()..last.parse().unwrap()
-    });
-    let failures: Vec<_> = seeds.filter_map(failure).collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+    common::try_seeds(QUICK_SEEDS, failure);
 }

@@ -1,7 +1,8 @@
-//! A scratch folder to run commands in.
+//! What the test programs share: above all, a scratch folder to run commands in.
 
 #![allow(dead_code, reason = "each test program uses only a part of this")]
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
@@ -9,6 +10,16 @@ use std::process::{Command, Output};
 pub const OPEN_MPI_RUN: &str = "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none \
     --mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo -n 2";
 pub const MPICH_RUN: &str = "UCX_TLS=self,sm mpirun.mpich -launcher fork -hosts 127.0.0.1 -iface lo -n 2";
+
+/// Tries the quick seeds, or those that `SEEDS=first..last` names, and reports every failure.
+pub fn try_seeds(quick: Range<u64>, failure: impl Fn(u64) -> Option<String>) {
+    let seeds = std::env::var("SEEDS").map_or(quick, |range| {
+        let (first, last) = range.split_once("..").expect("SEEDS reads first..last");
+        first.parse().unwrap()..last.parse().unwrap()
+    });
+    let failures: Vec<_> = seeds.filter_map(failure).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
 
 pub struct Folder(tempfile::TempDir);
 
