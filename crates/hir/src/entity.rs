@@ -93,7 +93,7 @@ pub struct Procedure {
     pub result: Option<VariableId>,
     pub is_pure: bool,
     pub is_elemental: bool,
-    /// May be active twice at once, so that none of its locals may be static.
+    /// Is expected to be active twice at once, or on several threads, so that none of its locals is static.
     pub is_recursive: bool,
     /// Under `-fopenmp`, a static variable that every call writes with no guard, as a warning would describe it.
     pub unguarded_write: Option<String>,
@@ -145,6 +145,8 @@ pub struct Body {
     pub block: Block,
     /// The scope can see an IEEE module.
     pub uses_ieee: bool,
+    /// To enter it while it is active is a fault, which `-fcheck=recursion` looks for.
+    pub forbids_recursion: bool,
     /// The END statement.
     pub end: Span,
 }

@@ -288,11 +288,10 @@ impl<'a> Lowerer<'a> {
     /// On entry to a procedure. All the entries of one subprogram share a flag.
     pub fn check_recursion(&mut self, body: &hir::Body) {
         let procedure = &self.program.procedures[body.entries[0].procedure];
-        if !self.options.checks.recursion || procedure.is_recursive || procedure.kind == hir::ProcedureKind::Main {
+        if !self.options.checks.recursion || !body.forbids_recursion {
             return;
         }
-        let flag = self.global(&format!("{}.active", procedure.link_name), Linkage::Shared, 1, 1).0;
-        let flag = Place { ty: Ty::Bool, content: Content::Volatile, ..self.static_place(flag) };
+        let flag = self.flag(format!("{}.active", procedure.link_name));
         self.fatal_if(
             flag.clone().load(),
             &format!("Recursive call to nonrecursive procedure '{}'", procedure.name),

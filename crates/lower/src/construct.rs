@@ -7,13 +7,17 @@ use ir::{Expr, Stmt};
 use crate::Lowerer;
 use crate::descriptor::{Holder, dimension_field};
 use crate::emit::int;
+use crate::reentry::Reentry;
 use crate::view::{Element, Operand, View};
 
 impl<'a> Lowerer<'a> {
     pub fn block_construct(&mut self, locals: &'a [VariableId], block: &'a Block) {
-        let is_recursive =
-            self.function.exit.as_ref().is_some_and(|exit| exit.is_recursive) || self.function.openmp.is_outlined;
-        locals.iter().for_each(|&local| self.create_local(local, is_recursive));
+        let of_procedure = match &self.function.exit {
+            Some(exit) if !self.function.openmp.is_outlined => exit.reentry,
+            _ => Reentry::Expected,
+        };
+        let reentry = self.scope_reentry(of_procedure, locals, block);
+        locals.iter().for_each(|&local| self.create_local(local, reentry));
         self.describe_construct(locals.iter().copied(), block);
         self.block(block);
     }

@@ -107,6 +107,14 @@ impl<'a> Lowerer<'a> {
         Place::new(object, Expr::Global(global), BYTE, Content::Bytes)
     }
 
+    /// A truth value that starts false. All who give this name in one file get the same one.
+    pub fn flag(&mut self, name: String) -> Place {
+        let global =
+            self.data.named.get(&name).copied().unwrap_or_else(|| self.global(&name, Linkage::Private, 1, 1).0);
+        self.data.named.insert(name, global);
+        Place { ty: ir::Ty::Bool, content: Content::Volatile, ..self.static_place(global) }
+    }
+
     pub fn constant_bytes(&mut self, bytes: &[u8], alignment: u64) -> GlobalId {
         let key = (bytes.to_vec(), alignment);
         if let Some(&id) = self.data.constants.get(&key) {

@@ -39,6 +39,7 @@ mod pointer;
 mod procedure;
 mod real;
 mod reallocate;
+mod reentry;
 mod stmt;
 mod string;
 mod type_table;

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::convention::{Passing, Returning, hidden_parameters};
 use crate::emit::{INT, int};
+use crate::reentry::Reentry;
 use crate::variable::Incoming;
 use crate::view::{Operand, fits_register};
 use crate::{Function, Lowerer};
@@ -19,7 +20,7 @@ pub struct Exit {
     label: ir::LabelId,
     /// Holds the number of the alternate return to take.
     alternate: Option<Place>,
-    pub is_recursive: bool,
+    pub reentry: Reentry,
 }
 
 /// The storage that the caller provides for the result.
@@ -127,8 +128,7 @@ impl<'a> Lowerer<'a> {
             self.defer(move |this| drop(this.runtime(entry::IEEE_LEAVE, [saved.clone().address()])));
         }
         let alternate = (returning == Returning::Nothing { has_alternates: true }).then(|| self.cell(int(0)));
-        let exit =
-            Exit { label: self.new_label(), alternate, is_recursive: procedure.is_recursive || procedure.is_pure };
+        let exit = Exit { label: self.new_label(), alternate, reentry: Reentry::of(procedure) };
         self.function.exit = Some(exit.clone());
         self.create_variables(body, procedure, incoming, buffer);
         self.fill_frame(body);
@@ -210,6 +210,7 @@ impl<'a> Lowerer<'a> {
                 self.shared_storage(size.unwrap_or(0))
             }
         });
+        let reentry = self.scope_reentry(Reentry::of(procedure), &body.locals, &body.block);
         let mut given = Vec::new();
         for &id in &body.locals {
             let variable = &program.variables[id];
@@ -223,8 +224,7 @@ impl<'a> Lowerer<'a> {
                 },
                 Storage::Result => self.create_result(id, procedure, &buffer, &shared_result),
                 _ if procedure.kind == ProcedureKind::Main => self.create_main_variable(id),
-                // Threads may call a pure procedure at once, though it was not compiled for them.
-                _ => self.create_local(id, procedure.is_recursive || procedure.is_pure),
+                _ => self.create_local(id, reentry),
             }
         }
         // A VALUE dummy is copied before INTENT(OUT) clears another that has the same actual argument.
@@ -306,9 +306,9 @@ impl<'a> Lowerer<'a> {
         };
         let size = hir::layout::object_size(self.program, object).filter(is_few);
         if is_private && object.rank() == 0 {
-            self.create_local(id, false);
+            self.create_local(id, Reentry::Never);
         } else if let Some(size) = size.filter(|_| is_private && self.initial_value(object).is_none()) {
-            self.create_local(id, false);
+            self.create_local(id, Reentry::Never);
             // As if it were static, which many a program counts on.
             let Operand::View(view) = self.variable(id) else { unreachable!("it is not indirect") };
             self.fill_bytes(view.place, 0, Expr::size(size));

@@ -9,6 +9,7 @@ use crate::Lowerer;
 use crate::convention::{Passing, hidden_parameters};
 use crate::descriptor::{Holder, field_of, has_explicit_bounds};
 use crate::emit::{BYTE, displaced};
+use crate::reentry::Reentry;
 use crate::view::{Element, Operand, View};
 
 #[derive(Clone)]
@@ -326,7 +327,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Creates a local variable, which lives until the end of the current scope.
-    pub fn create_local(&mut self, id: VariableId, is_recursive: bool) {
+    pub fn create_local(&mut self, id: VariableId, reentry: Reentry) {
         let hir::Variable { object, storage, .. } = &self.program.variables[id];
         let size = layout::object_size(self.program, object);
         let alignment = layout::object_alignment(self.program, object);
@@ -334,23 +335,34 @@ impl<'a> Lowerer<'a> {
         let operand = match (storage, size) {
             (&Storage::Block { block, offset }, _) => {
                 let hir::StorageBlock { kind, size } = &self.program.blocks[block];
-                if *kind != BlockKind::Local || *size > limit && !is_recursive {
+                if *kind != BlockKind::Local || *size > limit && reentry == Reentry::Never {
                     return;
                 }
                 if !self.function.local_blocks.contains_key(&block) {
-                    let start = self.shared_storage(*size);
+                    let start = if *size > limit && reentry == Reentry::Possible {
+                        let global = self.block_global(block);
+                        self.borrow_static(global, *size)
+                    } else {
+                        self.shared_storage(*size)
+                    };
                     self.function.local_blocks.insert(block, start);
                 }
                 let place = self.member_place(id, self.function.local_blocks[&block].clone(), offset);
                 self.declared_at(id, place, None)
             }
-            (Storage::Local, Some(size)) if size <= limit || !is_recursive || object.is_indirect() => {
-                let base = if size <= limit || object.is_indirect() {
-                    self.slot(size, if size >= 32 { alignment.max(16) } else { alignment }).base
-                } else {
-                    Expr::Global(self.global(&self.program.variables[id].name, ir::Linkage::Private, size, 32).0)
-                };
+            (Storage::Local, Some(size)) if size <= limit || object.is_indirect() => {
+                let base = self.slot(size, if size >= 32 { alignment.max(16) } else { alignment }).base;
                 let place = self.named_place(id, Origin::Local, base);
+                self.declared_at(id, place, None)
+            }
+            (Storage::Local, Some(size)) if reentry != Reentry::Expected => {
+                let global = self.global(&self.program.variables[id].name, ir::Linkage::Private, size, 32).0;
+                let place = if reentry == Reentry::Never {
+                    self.named_place(id, Origin::Local, Expr::Global(global))
+                } else {
+                    let storage = self.borrow_static(global, size);
+                    self.member_place(id, storage, 0)
+                };
                 self.declared_at(id, place, None)
             }
             (Storage::Local, _) => {

@@ -128,11 +128,11 @@ impl<'a> Checker<'a> {
 
     pub fn report(&mut self, diagnostic: Diagnostic) -> Reported {
         self.tell(diagnostic);
-        self.syntax_error()
+        self.already_reported()
     }
 
-    /// Notes a statement whose error the parser has reported.
-    pub fn syntax_error(&mut self) -> Reported {
+    /// Fails for a fault that has had its message, from the parser or from an earlier check.
+    pub fn already_reported(&mut self) -> Reported {
         *self.first_error.insert(Reported(()))
     }
 
@@ -188,7 +188,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn warn_of(&mut self, lint: &'static Lint, diagnostic: Diagnostic) {
-        self.tell(Diagnostic { severity: source::Severity::Warning, lint: Some(lint), ..diagnostic });
+        self.tell(diagnostic.into_warning(lint));
     }
 
     /// An error, or a warning of this lint if the options tolerate the fault.
@@ -200,20 +200,29 @@ impl<'a> Checker<'a> {
         }
     }
 
+    fn heed(&mut self, verdict: Option<Diagnostic>) {
+        match verdict {
+            Some(error) if error.is_error() => drop(self.report(error)),
+            Some(warning) => self.tell(warning),
+            None => {}
+        }
+    }
+
     /// Notes the use of an old extension: an error under a standard, a warning by default.
     pub fn legacy_extension(&mut self, span: Span, what: &str) {
-        if self.options.standard != Standard::Legacy && !self.options.dec {
-            let diagnostic = Diagnostic::error(span, format!("{what} is not standard Fortran"));
-            self.report_unless(self.options.standard == Standard::Gnu, &lint::LEGACY_EXTENSION, diagnostic);
+        if !self.options.dec {
+            self.heed(self.options.standard.judge_legacy(span, what));
         }
+    }
+
+    /// Notes the use of a feature that Fortran 95 deleted, and that the parser cannot see.
+    pub fn deleted_feature(&mut self, span: Span, what: &str) {
+        self.heed(self.options.standard.judge_deleted(Standard::F95, span, what));
     }
 
     /// Reports a feature that is newer than the selected standard.
     pub fn require(&mut self, since: Standard, span: Span, what: &str) {
-        if !self.options.standard.allows(since) {
-            let origin = if since >= Standard::Gnu { "an extension".to_owned() } else { format!("new in {since}") };
-            self.error(span, format!("{what} is {origin}, and -std= selects {}", self.options.standard));
-        }
+        self.heed(self.options.standard.judge_new(since, span, what));
     }
 
     pub fn lift<T>(&mut self, result: Result<T, Diagnostic>) -> Checked<T> {

@@ -136,13 +136,22 @@ impl<'a> Checker<'a> {
 
     /// The current scope, then its hosts.
     pub fn enclosing_scopes(&self) -> impl Iterator<Item = ScopeId> {
-        std::iter::successors(Some(self.scope), |&scope| self.scopes[scope].parent)
+        self.scopes_from(self.scope)
+    }
+
+    /// A scope, then its hosts.
+    pub fn scopes_from(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
     }
 
     /// The innermost program unit, subprogram or interface body: the owner of implicitly declared names.
     pub fn unit_scope(&self) -> ScopeId {
+        self.unit_of(self.scope)
+    }
+
+    pub fn unit_of(&self, scope: ScopeId) -> ScopeId {
         let is_unit = |&scope: &ScopeId| !matches!(self.scopes[scope].kind, ScopeKind::Block | ScopeKind::Construct);
-        self.enclosing_scopes().find(is_unit).expect("a construct is inside a unit")
+        self.scopes_from(scope).find(is_unit).expect("a construct is inside a unit")
     }
 
     pub fn enclosing_module(&self) -> Option<&Name> {
@@ -305,13 +314,20 @@ impl<'a> Checker<'a> {
         self.report_unknown(&ident.name, Diagnostic::error(ident.span, format!("there is no {what} `{}`", ident.name)))
     }
 
+    /// Why a declaration that is needed here may be missing, if one may be.
+    pub fn hole(&self) -> Option<Reported> {
+        self.enclosing_scopes().find_map(|scope| self.scopes[scope].hole)
+    }
+
+    /// Reports a fault, unless a statement or a module that could not be read might explain it.
+    pub fn report_unless_incomplete(&mut self, diagnostic: Diagnostic) -> Reported {
+        self.hole().unwrap_or_else(|| self.report(diagnostic))
+    }
+
     /// Reports a fault that a missing declaration of `name` causes, with a likely name.
     pub fn report_unknown(&mut self, name: &str, diagnostic: Diagnostic) -> Reported {
-        if let Some(reported) = self.enclosing_scopes().find_map(|scope| self.scopes[scope].hole) {
-            return reported;
-        }
-        if name.is_empty() || self.is_past_helping() {
-            return self.report(diagnostic);
+        if self.hole().is_some() || self.is_past_helping() {
+            return self.report_unless_incomplete(diagnostic);
         }
         let mut known = Vec::new();
         for scope in self.enclosing_scopes() {

@@ -8,11 +8,21 @@ pub enum Severity {
     Warning,
 }
 
+/// Tells apart the errors that a tool acts on, whatever their wording.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    /// No directory has the file that an INCLUDE line or an `#include` names.
+    MissingInclude,
+    /// No directory has the file of a module that is used.
+    MissingModule,
+}
+
 /// One message. Stages report every warning; the command drops or promotes them by their lint.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub severity: Severity,
     pub lint: Option<&'static Lint>,
+    pub code: Option<Code>,
     pub span: Span,
     pub message: String,
     /// Shown beneath `span`.
@@ -25,11 +35,28 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Diagnostic {
         let message = message.into();
-        Diagnostic { severity: Severity::Error, lint: None, span, message, label: None, secondary: vec![], help: None }
+        Diagnostic {
+            severity: Severity::Error,
+            lint: None,
+            code: None,
+            span,
+            message,
+            label: None,
+            secondary: vec![],
+            help: None,
+        }
     }
 
     pub fn warning(lint: &'static Lint, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { severity: Severity::Warning, lint: Some(lint), ..Diagnostic::error(span, message) }
+        Diagnostic::error(span, message).into_warning(lint)
+    }
+
+    pub fn into_warning(self, lint: &'static Lint) -> Diagnostic {
+        Diagnostic { severity: Severity::Warning, lint: Some(lint), ..self }
+    }
+
+    pub fn code(self, code: Code) -> Diagnostic {
+        Diagnostic { code: Some(code), ..self }
     }
 
     pub fn label(mut self, text: impl Into<String>) -> Diagnostic {

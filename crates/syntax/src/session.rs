@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use source::{Diagnostic, SourceMap, Span};
+use source::{Code, Diagnostic, SourceMap, Span};
 
 use crate::{FileReader, Mark, Options};
 
@@ -43,8 +43,8 @@ impl<'a> Session<'a> {
     }
 
     /// Adds a file to the source map, without its byte order mark or final Ctrl-Z.
-    pub fn open(&mut self, path: PathBuf, mut bytes: Vec<u8>) -> Text {
-        bytes = without_byte_order_mark(bytes);
+    pub fn open(&mut self, path: PathBuf, bytes: Vec<u8>) -> Text {
+        let mut bytes = without_byte_order_mark(bytes);
         if !bytes.contains(&b'\n') {
             // Old Macs ended lines with a carriage return alone.
             bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
@@ -73,7 +73,7 @@ impl<'a> Session<'a> {
         });
         let Some((path, bytes)) = found else {
             let diagnostic = Diagnostic::error(span, format!("cannot find the included file `{}`", name.display()));
-            self.diagnostics.push(diagnostic.help("name its directory with -I"));
+            self.diagnostics.push(diagnostic.code(Code::MissingInclude).help("name its directory with -I"));
             return None;
         };
         if !self.included.contains(&path) {

@@ -11,6 +11,7 @@ use editing::Draft;
 use front_end::{Parsed, outline};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use source::Code;
 use syntax::ast::Modules;
 
 use crate::text::{nearness, normalized};
@@ -262,5 +263,5 @@ impl<'h> Workspace<'h> {
 }
 
 fn misses_an_include(analysis: &Analysis) -> bool {
-    analysis.diagnostics.iter().any(|diagnostic| diagnostic.message.starts_with("cannot find the included file"))
+    analysis.diagnostics.iter().any(|diagnostic| diagnostic.code == Some(Code::MissingInclude))
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use index::{Index, Match, Query, Relation, Workspace};
 use serde_json::json;
+use source::Code;
 
 use super::project::{Project, absolute};
 use crate::{Failure, Result, files};
@@ -90,7 +91,8 @@ fn shown<'p>(path: &'p Path, here: &Path) -> std::path::Display<'p> {
 fn mention_errors(index: &Index, here: &Path) {
     let first_errors = index.analyses().filter_map(|it| Some((it, it.diagnostics.iter().find(|it| it.is_error())?)));
     let first_errors: Vec<_> = first_errors.collect();
-    let missing = first_errors.iter().find(|(_, error)| error.message.starts_with("cannot find"));
+    let missing =
+        first_errors.iter().find(|(_, error)| matches!(error.code, Some(Code::MissingInclude | Code::MissingModule)));
     let Some((analysis, error)) = missing.or(first_errors.first()) else { return };
     let (place, count) = (analysis.place(error.span), first_errors.len());
     let files = if count == 1 { "1 file has".to_owned() } else { format!("{count} files have") };

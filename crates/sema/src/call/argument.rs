@@ -110,7 +110,9 @@ impl<'a> Checker<'a> {
                 Ok(Argument::Conditional(condition, Box::new([then?, otherwise?])))
             }
             (Dummy::Variable(variable), Argument::Reference(text))
-                if text.ty == self.object(variable).ty && text.ty.is_character() =>
+                if text.ty.is_character()
+                    && text.ty == self.object(variable).ty
+                    && !self.object(variable).is_indirect() =>
             {
                 Ok(Argument::Expr(text))
             }
@@ -118,6 +120,13 @@ impl<'a> Checker<'a> {
                 let object = self.object(variable);
                 let has_explicit_bounds =
                     matches!(object.shape, ArraySpec::Scalar | ArraySpec::Explicit(_) | ArraySpec::AssumedSize { .. });
+                if object.is_indirect() {
+                    bail!(
+                        self,
+                        span,
+                        "the dummy is allocatable or a pointer, which %VAL, %REF and Hollerith cannot be"
+                    );
+                }
                 if object.ty.is_polymorphic() || !has_explicit_bounds {
                     bail!(self, span, "the dummy needs a type or bounds, which %VAL, %REF and Hollerith do not pass");
                 }
@@ -236,8 +245,10 @@ impl<'a> Checker<'a> {
 
     pub fn implicit_argument(&mut self, actual: Actual<'a>) -> Checked<Argument> {
         if actual.keyword.is_some() {
-            return Err(self
-                .report_unknown("", Diagnostic::error(actual.span, "a keyword argument needs an explicit interface")));
+            return Err(self.report_unless_incomplete(Diagnostic::error(
+                actual.span,
+                "a keyword argument needs an explicit interface",
+            )));
         }
         match actual.value {
             Argument::Expr(value) if matches!(value.kind, ExprKind::Boz(_)) => {

@@ -40,17 +40,20 @@ impl Checker<'_> {
             .or_else(|| Some(format!("is INTENT(OUT) or INTENT(INOUT), but this cannot be changed: {}", reason()?)))
     }
 
+    /// F2018 15.5.2.7: a pointer dummy takes a pointer or, if it is INTENT(IN), anything that it could point to.
+    pub(super) fn suits_pointer(&self, dummy: &Object, value: &Expr) -> bool {
+        let takes_target = dummy.is_intent_in() && self.options.standard.allows(Standard::F2008);
+        self.is_pointer(value) || takes_target && (value.ty == Type::Procedure || self.is_target(value))
+    }
+
     fn indirection_fault(&self, object: &Object, value: &Expr) -> Option<&'static str> {
-        let takes_target = object.is_intent_in()
-            && (value.ty == Type::Procedure || self.is_target(value))
-            && self.options.standard.allows(Standard::F2008);
         let actual = self
             .program
             .whole_object(value)
             .filter(|actual| actual.is_indirect() && object.is_indirect() && !object.is_intent_in());
         Some(if object.is_allocatable() && !self.is_allocatable(value) {
             "is allocatable, and this is not"
-        } else if object.is_pointer() && !self.is_pointer(value) && !takes_target {
+        } else if object.is_pointer() && !self.suits_pointer(object, value) {
             "is a pointer, and this is not"
         } else if object.ty != actual?.ty && (object.ty.is_polymorphic() || value.ty.is_polymorphic()) {
             "is allocatable or a pointer, so this must have the same declared type, and be polymorphic only if it is"

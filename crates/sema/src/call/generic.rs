@@ -89,8 +89,8 @@ impl<'a> Checker<'a> {
             return None;
         }
         let is_null = matches!(value.kind, ExprKind::Null);
-        let lacks_attribute =
-            object.is_allocatable() && !self.is_allocatable(value) || object.is_pointer() && !self.is_pointer(value);
+        let lacks_attribute = object.is_allocatable() && !self.is_allocatable(value)
+            || object.is_pointer() && !self.suits_pointer(object, value);
         Some(if lacks_attribute && !is_null { Fit::Doubtful } else { Fit::Exact })
     }
 
@@ -219,8 +219,7 @@ impl<'a> Checker<'a> {
             candidates.iter().take(SHOWN).map(|&candidate| self.signature(candidate)).collect();
         let more =
             if candidates.len() > SHOWN { format!("; and {} more", candidates.len() - SHOWN) } else { String::new() };
-        self.report_unknown(
-            "",
+        self.report_unless_incomplete(
             Diagnostic::error(span, message).help(format!("it has {}{more}", signatures.join("; "))),
         )
     }

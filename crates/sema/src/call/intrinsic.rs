@@ -140,11 +140,16 @@ impl<'a> Checker<'a> {
             "previous" => Operator::Subtract,
             _ => return None,
         };
-        let [ast::Argument { value: ast::ArgumentValue::Expr(written), .. }] = arguments else { return None };
+        let [ast::Argument { value: ast::ArgumentValue::Expr(written), .. }, rest @ ..] = arguments else {
+            return None;
+        };
         let value = self
             .expr(written)
             .ok()
             .filter(|value| matches!(self.ordinal(value.ty), Some(Ordinal::Enumeration(_))) && value.rank() == 0)?;
+        if let Some(status) = rest.first() {
+            return Some(Err(self.error(status.span, format!("STAT= in `{}` is not implemented", ident.name))));
+        }
         let ty = value.ty;
         Some(self.unwrap_ordinal(value).and_then(|number| {
             let number = self.intrinsic_operation(operator, number.ty, number, self.default_integer(1, span), span)?;
@@ -256,6 +261,7 @@ impl<'a> Checker<'a> {
             locals,
             block,
             uses_ieee: false,
+            forbids_recursion: false,
             end: span,
         });
         self.wrappers.insert(row.name, procedure);

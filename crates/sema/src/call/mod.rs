@@ -71,13 +71,10 @@ impl<'a> Checker<'a> {
                 ArgumentValue::Passed(Passing::Reference, written) => Argument::Reference(this.expr(written)?),
                 ArgumentValue::Passed(Passing::Location, written) => Argument::Expr(this.location(written)?),
                 _ => {
-                    return Err(this.report_unknown(
-                        "",
-                        source::Diagnostic::error(
-                            argument.span,
-                            "this is not an argument, and what it follows is not an array",
-                        ),
-                    ));
+                    return Err(this.report_unless_incomplete(source::Diagnostic::error(
+                        argument.span,
+                        "this is not an argument, and what it follows is not an array",
+                    )));
                 }
             };
             Ok(Actual { keyword: argument.keyword.as_ref(), value, span: argument.span })
@@ -93,7 +90,6 @@ impl<'a> Checker<'a> {
                 Ok(Argument::Reference(fold::with_length(self.expr(written)?, words as i64)))
             }
             ast::ExprKind::Conditional { condition, then, otherwise } => {
-                self.require(Standard::F2023, written.span, "a conditional argument");
                 let choices = [self.argument_value(then)?, self.argument_value(otherwise)?];
                 if let [Some(first), Some(second)] = choices.each_ref().map(expr_of) {
                     self.check_alternatives(first, second)?;
@@ -310,23 +306,5 @@ impl<'a> Checker<'a> {
         let shape = self.elemental_shape(&call)?;
         let value = whole(ExprKind::Call(Box::new(call)), self.object(result), span);
         Ok(if shape.is_empty() { value } else { Expr { shape, ..value } })
-    }
-
-    /// Since Fortran 2018 a procedure needs no prefix to call itself.
-    fn note_recursion(&mut self, call: &Call, span: Span) {
-        let is_owner = |&scope: &ScopeId| self.scopes[scope].entries.contains(&call.interface);
-        let Some(owner) = self.enclosing_scopes().find(is_owner).filter(|_| call.callee == Callee::Direct) else {
-            return;
-        };
-        let procedure = &self.program.procedures[call.interface];
-        if procedure.is_recursive {
-            return;
-        }
-        if self.scopes[owner].specification.is_non_recursive || !self.options.standard.allows(Standard::F2018) {
-            self.error(span, format!("`{}` calls itself, so it must be RECURSIVE", procedure.name));
-        }
-        for &entry in &self.scopes[owner].entries {
-            self.program.procedures[entry].is_recursive = true;
-        }
     }
 }

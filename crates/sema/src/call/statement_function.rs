@@ -12,21 +12,17 @@ use crate::relocate::{Index, Relocate};
 use crate::scope::ScopeKind;
 use crate::symbol::{Entity, State, StatementFunction};
 
-fn as_ident(expr: &ast::Expr) -> Option<Ident> {
-    if let ast::ExprKind::Name(name) = &expr.kind { Some(Ident { name: name.clone(), span: expr.span }) } else { None }
-}
-
 impl<'a> Checker<'a> {
     /// The name and the dummies, if an assignment to `target` before the first executable statement is a definition.
     pub fn statement_function_head(&mut self, target: &ast::Expr) -> Option<(Ident, Vec<Ident>)> {
         let ast::ExprKind::Apply(name, arguments) = &target.kind else { return None };
         let dummy = |argument: &ast::Argument| {
-            if let ArgumentValue::Expr(dummy) = &argument.value { as_ident(dummy) } else { None }
+            if let ArgumentValue::Expr(dummy) = &argument.value { dummy.as_ident() } else { None }
         };
-        let (ident, dummies) = (as_ident(name)?, arguments.iter().map(dummy).collect::<Option<_>>()?);
+        let (ident, dummies) = (name.as_ident()?, arguments.iter().map(dummy).collect::<Option<_>>()?);
         let meaning = self.lookup(&ident.name);
         let is_definition = match meaning.symbol.map(|symbol| (self.symbols[symbol].scope, self.resolve(symbol))) {
-            None => meaning.generic.is_none() && self.enclosing_scopes().all(|scope| self.scopes[scope].hole.is_none()),
+            None => meaning.generic.is_none() && self.hole().is_none(),
             Some((_, Entity::Variable(variable))) => self.may_be_procedure(variable),
             Some((scope, Entity::StatementFunction(_))) => scope != self.scope,
             Some((scope, Entity::Procedure(procedure))) => {

@@ -160,7 +160,7 @@ impl<'a> Checker<'a> {
             let message =
                 format!("the argument of `{}` must be a plain {}", ident.name, self.describe(Type::Derived(ty)));
             let diagnostic = Diagnostic::error(ident.span, message).secondary(self.listed_at(dummy), "the argument");
-            return Err(if self.has_errors() { self.syntax_error() } else { self.report(diagnostic) });
+            return Err(if self.has_errors() { self.already_reported() } else { self.report(diagnostic) });
         }
         Ok(())
     }

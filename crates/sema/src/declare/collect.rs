@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
         for stmt in block {
             match &stmt.kind {
                 StmtKind::Declaration(declaration) => drop(self.collect(declaration, stmt.span)),
-                StmtKind::Error => self.current().hole = Some(self.syntax_error()),
+                StmtKind::Error => self.current().hole = Some(self.already_reported()),
                 _ => {}
             }
         }

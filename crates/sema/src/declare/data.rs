@@ -69,14 +69,7 @@ impl<'a> Checker<'a> {
                 Ok(Item::Loop(Box::new(control), this.each(&implied.items, Self::data_item)?))
             });
         }
-        // F2018 19.5.1.4: a variable that DATA initializes is local, and hides one of the host.
-        if let ast::ExprKind::Name(name) = &written.kind
-            && self.current().kind == ScopeKind::Subprogram
-            && self.find_in(self.scope, name).is_empty()
-            && self.lookup(name).symbol.is_none_or(|symbol| self.symbols[symbol].declared.type_spec.is_none())
-        {
-            self.declare_implicitly(name, written.span);
-        }
+        self.hide_host_variable(written);
         let object = self.expr(written)?;
         let Some(variable) = object.base_variable() else {
             bail!(self, written.span, "DATA initializes only variables")
@@ -109,6 +102,18 @@ impl<'a> Checker<'a> {
         }
         self.make_static(variable, written.span)?;
         Ok(Item::Object(object))
+    }
+
+    /// F2018 19.5.1.4: a variable that DATA initializes is local, and hides one of the host. Where the name would have
+    /// no type, it is the host's that is meant.
+    fn hide_host_variable(&mut self, written: &ast::Expr) {
+        if let Some(ident) = written.as_ident()
+            && self.current().kind == ScopeKind::Subprogram
+            && self.find_in(self.scope, &ident.name).is_empty()
+            && self.implicit_type_if_any(&ident).is_some()
+        {
+            self.declare_implicitly(&ident.name, ident.span);
+        }
     }
 
     fn data_values(&mut self, values: &'a [ast::DataValue]) -> Checked<Values<'a>> {

@@ -12,6 +12,7 @@ mod initializer;
 mod interoperable;
 mod order;
 mod parameterized;
+mod recursion;
 mod resolve;
 mod storage;
 mod structure;
@@ -23,6 +24,7 @@ pub use globals::{Global, Globals};
 use hir::{ProcedureId, TypeId};
 pub use initializer::{LONGEST_CONSTANT, rebase};
 pub use parameterized::{Template, TemplateId};
+use recursion::Recursion;
 pub use resolve::is_automatic;
 use rustc_hash::FxHashSet;
 use syntax::ast::{self, Ident, Name};
@@ -44,7 +46,7 @@ pub struct Specification<'a> {
     pub implicit_none_external: bool,
     pub saves_all: bool,
     pub deprecated: Vec<&'a Ident>,
-    pub is_non_recursive: bool,
+    pub recursion: Recursion,
     /// By name, which is empty for blank COMMON.
     pub commons: NameMap<Common<'a>>,
     pub equivalences: Vec<&'a [ast::Expr]>,

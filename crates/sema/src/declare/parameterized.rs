@@ -56,23 +56,21 @@ impl<'a> Checker<'a> {
             }
             line.push(parent);
         }
-        let mut parameters = match self.parent_of_template(template)? {
-            Some(Entity::Template(parent)) => self.parameters(parent)?,
-            _ => Vec::new(),
-        };
+        Ok(line.into_iter().rev().flat_map(|template| self.own_parameters(template)).collect())
+    }
+
+    fn own_parameters(&self, template: TemplateId) -> impl Iterator<Item = Parameter<'a>> {
         let Template { definition, scope, .. } = self.templates[template];
-        for ident in &definition.parameters {
+        definition.parameters.iter().filter_map(move |ident| {
             let mut statements = definition.components.iter().filter(|statement| is_parameter_declaration(statement));
-            let parameter = statements.find_map(|statement| {
+            statements.find_map(|statement| {
                 let entity = statement.entities.iter().find(|entity| entity.name.name == ident.name)?;
                 let is_kind = statement.attributes.iter().any(|(attribute, _)| matches!(attribute, Attribute::Kind));
                 let default =
                     if let Some(ast::Initializer::Value(value)) = &entity.initializer { Some(value) } else { None };
                 Some(Parameter { ident, is_kind, type_spec: statement.type_spec.as_ref()?, default, scope })
-            });
-            parameters.extend(parameter);
-        }
-        Ok(parameters)
+            })
+        })
     }
 
     pub fn kind_count(&mut self, template: TemplateId) -> Checked<usize> {

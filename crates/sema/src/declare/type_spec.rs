@@ -181,7 +181,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn implicit_type_if_any(&mut self, ident: &Ident) -> Option<Checked<Object>> {
-        let Some(&letter) = ident.name.as_bytes().first() else { return Some(Err(self.syntax_error())) };
+        let Some(&letter) = ident.name.as_bytes().first() else { return Some(Err(self.already_reported())) };
         let mut is_forbidden = self.options.implicit_none;
         let mut next = Some(self.scope);
         while let Some(id) = next {
@@ -234,9 +234,6 @@ impl<'a> Checker<'a> {
 
     pub fn array_spec(&mut self, spec: &'a ast::ArraySpec, is_deferred: bool) -> Checked<ArraySpec> {
         let Some((last, leading)) = spec.dimensions.split_last() else { return Ok(ArraySpec::AssumedRank) };
-        if spec.dimensions.len() > MAXIMUM_RANK {
-            bail!(self, spec.span, "an array has at most {MAXIMUM_RANK} dimensions");
-        }
         let all_colons = spec.dimensions.iter().all(|dimension| matches!(dimension.upper, UpperBound::Colon));
         if is_deferred {
             if !all_colons || spec.dimensions.iter().any(|dimension| dimension.lower.is_some()) {

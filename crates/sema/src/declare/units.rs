@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use source::{Span, Standard};
 use syntax::ast::{self, Ident, Name, Prefix, Signature, StmtKind, UnitKind};
 
-use super::Global;
+use super::{Global, Recursion};
 use crate::checker::{Checked, Checker};
 use crate::scope::{Scope, ScopeId, ScopeKind};
 use crate::symbol::{Definition, Entity, Flags, State};
@@ -92,7 +92,7 @@ impl<'a> Checker<'a> {
 
     /// Makes the scope of a subprogram, and gives its names to the current scope.
     fn begin_subprogram(&mut self, unit: &'a ast::Unit, kind: ProcedureKind) -> Checked<ScopeId> {
-        let Some(name) = &unit.name else { return Err(self.syntax_error()) };
+        let Some(name) = &unit.name else { return Err(self.already_reported()) };
         let scope = self.scopes.push(Scope::new(ScopeKind::Subprogram, Some(self.scope)));
         let Some(signature) = signature_of(unit) else {
             let interface =
@@ -138,6 +138,7 @@ impl<'a> Checker<'a> {
             let name = Ident { name: Name::new(&self.program.variables[variable].name), span: name.span };
             self.define(&name, Entity::Variable(variable));
         }
+        self.current().specification.recursion = self.recursion(procedure.is_recursive, false);
         let procedure = self.program.procedures.push(procedure);
         self.current().entries.push(procedure);
         self.current().specification.separate_interface = Some(interface);
@@ -198,8 +199,8 @@ impl<'a> Checker<'a> {
             (ProcedureKind::Internal(_), _) => format!("{}.{}", name.name, self.program.procedures.len()),
             _ => self.options.external_link_name(&name.name),
         };
-        let is_recursive_by_default =
-            self.options.recursive || matches!(self.options.standard, Standard::F2018 | Standard::F2023);
+        let is_pure = has(Prefix::Pure) || has(Prefix::Simple) || has(Prefix::Elemental) && !has(Prefix::Impure);
+        let recursion = self.recursion(has(Prefix::Recursive), has(Prefix::NonRecursive));
         let procedure = self.program.procedures.push(Procedure {
             name: name.name.to_string(),
             span: name.span,
@@ -207,14 +208,14 @@ impl<'a> Checker<'a> {
             kind,
             dummies: Some(dummies),
             result,
-            is_pure: has(Prefix::Pure) || has(Prefix::Simple) || has(Prefix::Elemental) && !has(Prefix::Impure),
+            is_pure,
             is_elemental: has(Prefix::Elemental),
-            is_recursive: has(Prefix::Recursive) || is_recursive_by_default && !has(Prefix::NonRecursive),
+            is_recursive: recursion == Recursion::Expected || self.options.recursive,
             is_bind_c: own.bind.is_some(),
             unguarded_write: None,
             convention: hir::Convention::Own,
         });
-        self.current().specification.is_non_recursive = has(Prefix::NonRecursive);
+        self.current().specification.recursion = recursion;
         if own.result.as_ref().is_some_and(|result| result.name == name.name) {
             self.error(name.span, "the name after RESULT must differ from the function's");
         }
@@ -354,7 +355,15 @@ impl<'a> Checker<'a> {
             let entries = self.current().entries.iter().zip(labels);
             let entries = entries.map(|(&procedure, label)| Entry { procedure, label }).collect();
             let uses_ieee = self.enclosing_scopes().any(|scope| self.scopes[scope].uses_ieee);
-            self.program.bodies.push(Body { entries, locals: Vec::new(), block, uses_ieee, end: unit.end });
+            let forbids_recursion = self.forbids_recursion();
+            self.program.bodies.push(Body {
+                entries,
+                locals: Vec::new(),
+                block,
+                uses_ieee,
+                forbids_recursion,
+                end: unit.end,
+            });
         }
         self.current().specification.is_checked = true;
         for scope in std::mem::take(&mut self.current().specification.contained) {

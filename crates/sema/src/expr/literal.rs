@@ -46,9 +46,6 @@ impl<'a> Checker<'a> {
         kind: Option<&'a ast::Expr>,
         span: Span,
     ) -> Checked<Expr> {
-        if kind.is_some() && letter != ExponentLetter::E {
-            bail!(self, span, "a constant with a `d` or `q` exponent cannot have a kind too");
-        }
         let default = match letter {
             ExponentLetter::E => self.defaults.real,
             ExponentLetter::D => self.defaults.double,

@@ -190,7 +190,6 @@ impl<'a> Checker<'a> {
         then: &'a ast::Expr,
         otherwise: &'a ast::Expr,
     ) -> Checked<Expr> {
-        self.require(Standard::F2023, condition.span, "a conditional expression");
         let (condition, then, otherwise) = (self.condition(condition), self.value(then), self.value(otherwise));
         self.choose(condition?, then?, otherwise?)
     }

@@ -220,6 +220,6 @@ impl<'a> Checker<'a> {
         if matches!(spelling, "==" | "/=") && operands.iter().all(|operand| matches!(operand.ty, Type::Logical(_))) {
             diagnostic = diagnostic.help("logical values are compared with `.eqv.` and `.neqv.`");
         }
-        self.report_unknown("", diagnostic)
+        self.report_unless_incomplete(diagnostic)
     }
 }

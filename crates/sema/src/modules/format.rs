@@ -16,6 +16,9 @@ pub const MAGIC: &str = "oxfort module";
 /// Raise the number with any change to a type that a record holds, or to the records of an intrinsic module.
 pub const VERSION: &str = "oxfort module, format 4, for ";
 
+/// Completes "the module file".
+pub const DAMAGED: &str = "is damaged";
+
 /// Kinds and constants follow the target, so a file serves only one.
 pub fn first_line(target: &target::Target) -> String {
     format!("{VERSION}{}\n", target.name)

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use source::{Diagnostic, Span};
 use syntax::ast::{Access, Ident, Name};
 
-use super::format::{Directory, MAGIC, Place, Record, Reference, StoredEntity, VERSION, checksum, first_line};
+use super::format::{DAMAGED, Directory, MAGIC, Place, Record, Reference, StoredEntity, VERSION, checksum, first_line};
 use super::{Handle, ModuleId, Modules, Origin, file_name, gfortran};
 use crate::checker::{Checked, Checker, Reported};
 use crate::relocate::{Index, Relocate};
@@ -57,10 +57,10 @@ fn open(bytes: &[u8], target: &target::Target) -> Result<(u64, Directory, usize)
             _ => "was not written by oxfort",
         });
     };
-    let (stored, contents) = rest.split_first_chunk().ok_or("is damaged")?;
-    let hash = Some(checksum(contents)).filter(|hash| *hash == u64::from_le_bytes(*stored)).ok_or("is damaged")?;
+    let (stored, contents) = rest.split_first_chunk().ok_or(DAMAGED)?;
+    let hash = Some(checksum(contents)).filter(|hash| *hash == u64::from_le_bytes(*stored)).ok_or(DAMAGED)?;
     let opened = postcard::take_from_bytes::<Directory>(contents).ok();
-    let (directory, records) = opened.filter(|(directory, _)| directory.is_sound()).ok_or("is damaged")?;
+    let (directory, records) = opened.filter(|(directory, _)| directory.is_sound()).ok_or(DAMAGED)?;
     Ok((hash, directory, bytes.len() - records.len()))
 }
 
@@ -74,6 +74,10 @@ impl<'a> Checker<'a> {
     fn unusable(&mut self, path: &Path, span: Span, fault: &str) -> Reported {
         let diagnostic = Diagnostic::error(span, format!("the module file `{}` {fault}", path.display()));
         self.report(diagnostic.help("rebuild it, by compiling the module's source with this oxfort"))
+    }
+
+    fn damaged(&mut self, file: &ModuleFile) -> Reported {
+        self.unusable(&file.path, file.span, DAMAGED)
     }
 
     /// `None` if there is no such file.
@@ -144,7 +148,7 @@ impl<'a> Checker<'a> {
             let module = &self.modules.all[origin.module];
             module.handles.get(origin.record as usize).is_some_and(|handle| handle.is_some() || module.file.is_some())
         };
-        origin.filter(exists).ok_or_else(|| self.unusable(&file.path, file.span, "is damaged"))
+        origin.filter(exists).ok_or_else(|| self.damaged(file))
     }
 
     fn bind_record(&mut self, origin: Origin, handle: Handle) -> Handle {
@@ -175,7 +179,7 @@ impl<'a> Checker<'a> {
         let origin = self.origin_of(module, file, reference)?;
         match self.known_record(origin) {
             Some(Handle::Symbol(symbol)) => Ok(symbol),
-            Some(_) => Err(self.unusable(&file.path, file.span, "is damaged")),
+            Some(_) => Err(self.damaged(file)),
             None => {
                 let scope = self.modules.all[origin.module].scope;
                 let symbol = self.new_symbol(name.clone(), Span::default(), scope, State::Stored(origin));
@@ -215,7 +219,7 @@ impl<'a> Checker<'a> {
 
     fn decode(&mut self, origin: Origin) -> Checked<Record> {
         let file = self.file_of(origin);
-        file.record(origin.record).ok_or_else(|| self.unusable(&file.path, file.span, "is damaged"))
+        file.record(origin.record).ok_or_else(|| self.damaged(&file))
     }
 
     /// Turns the references in a record into indices, reading whatever they lead to.
@@ -236,7 +240,7 @@ impl<'a> Checker<'a> {
                 (Index::Type(id), Ok(Handle::Type(loaded))) => *id = loaded,
                 (Index::Block(id), Ok(Handle::Block(loaded))) => *id = loaded,
                 (_, Err(reported)) => outcome = Err(reported),
-                (_, Ok(_)) => outcome = Err(self.unusable(&file.path, file.span, "is damaged")),
+                (_, Ok(_)) => outcome = Err(self.damaged(&file)),
             }
         });
         outcome
@@ -246,7 +250,7 @@ impl<'a> Checker<'a> {
         let mut record = self.decode(origin)?;
         self.link(origin, &mut record)?;
         let file = self.file_of(origin);
-        let Record::Symbol(entity) = record else { return Err(self.unusable(&file.path, file.span, "is damaged")) };
+        let Record::Symbol(entity) = record else { return Err(self.damaged(&file)) };
         Ok(match entity {
             StoredEntity::Variable(variable) => Entity::Variable(variable),
             StoredEntity::Constant(value) => Entity::Constant(Rc::new(value)),
@@ -263,7 +267,7 @@ impl<'a> Checker<'a> {
             StoredEntity::Enum(kind) => Entity::Enum(kind),
             StoredEntity::Namelist(group, members) => Entity::Namelist(group, members.into()),
             StoredEntity::Unshareable(message) => Entity::Unshareable(message),
-            StoredEntity::Invalid => return Err(self.syntax_error()),
+            StoredEntity::Invalid => return Err(self.already_reported()),
             StoredEntity::Ambiguous(first, second) => Entity::Ambiguous(first, second),
         })
     }
@@ -293,7 +297,7 @@ impl<'a> Checker<'a> {
             (Handle::Type(id), Record::Type(parts)) => {
                 if self.would_hold_itself(id, &parts.0) {
                     let file = self.file_of(origin);
-                    return Err(self.unusable(&file.path, file.span, "is damaged"));
+                    return Err(self.damaged(&file));
                 }
                 (self.program.types[id], self.type_info[id]) = *parts;
                 let linkage = &mut self.program.types[id].linkage;
@@ -348,10 +352,10 @@ impl<'a> Checker<'a> {
                     Some(Entity::Template(template)) if kinds.len() >= self.kind_count(template)? => {
                         Handle::Type(self.instantiate(template, kinds)?)
                     }
-                    _ => return Err(self.unusable(&file.path, file.span, "is damaged")),
+                    _ => return Err(self.damaged(&file)),
                 }
             }
-            Record::Symbol(_) => return Err(self.unusable(&file.path, file.span, "is damaged")),
+            Record::Symbol(_) => return Err(self.damaged(&file)),
         })
     }
 }

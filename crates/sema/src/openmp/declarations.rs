@@ -80,8 +80,7 @@ impl<'a> Checker<'a> {
     }
 
     fn listed_name(&mut self, item: &ast::Expr) -> Checked<Ident> {
-        let ast::ExprKind::Name(name) = &item.kind else { bail!(self, item.span, "expected a name") };
-        Ok(Ident { name: name.clone(), span: item.span })
+        item.as_ident().ok_or_else(|| self.error(item.span, "expected a name"))
     }
 
     fn mark_commons(&mut self, list: &List, attribute: Attributes) -> Checked<()> {

@@ -173,6 +173,6 @@ impl<'a> Checker<'a> {
             self.block(&directive.body)
         };
         // A statement with a fault is left out of the block, whose shape then means nothing.
-        if self.error_count() > errors { Err(self.syntax_error()) } else { Ok(block) }
+        if self.error_count() > errors { Err(self.already_reported()) } else { Ok(block) }
     }
 }

@@ -192,7 +192,7 @@ impl<'a> Checker<'a> {
 
     fn is_declared_inside(&self, variable: VariableId, frame: &Frame) -> bool {
         self.variable_info[variable].scope.is_some_and(|scope| {
-            let mut outside = std::iter::successors(Some(frame.scope), |&scope| self.scopes[scope].parent);
+            let mut outside = self.scopes_from(frame.scope);
             matches!(self.scopes[scope].kind, ScopeKind::Block | ScopeKind::Construct) && outside.all(|it| it != scope)
         })
     }

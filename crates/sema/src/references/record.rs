@@ -113,7 +113,7 @@ impl<'a> Checker<'a> {
             }
         }
         if is_incomplete {
-            self.current().hole = Some(self.syntax_error());
+            self.current().hole = Some(self.already_reported());
         }
     }
 

@@ -85,17 +85,8 @@ impl<'c, 'a> Report<'c, 'a> {
 
     /// The scopes whose source is in this file.
     fn own_scopes(&self) -> Vec<ScopeId> {
-        let is_own = |&scope: &ScopeId| self.checker.scopes[self.unit_scope(scope)].specification.unit.is_some();
+        let is_own = |&scope: &ScopeId| self.checker.scopes[self.checker.unit_of(scope)].specification.unit.is_some();
         self.checker.scopes.keys().filter(is_own).collect()
-    }
-
-    pub fn unit_scope(&self, mut scope: ScopeId) -> ScopeId {
-        while let (ScopeKind::Block | ScopeKind::Construct, Some(parent)) =
-            (self.checker.scopes[scope].kind, self.checker.scopes[scope].parent)
-        {
-            scope = parent;
-        }
-        scope
     }
 
     pub fn is_spelled(&self, span: Span, name: &str) -> bool {
@@ -180,7 +171,7 @@ impl<'c, 'a> Report<'c, 'a> {
             let host =
                 scope.parent.and_then(|parent| scopes.binary_search_by_key(&parent.as_u32(), |it| it.as_u32()).ok());
             let uses = scope.uses.iter().map(|used| self.checker.scopes[used.module].name.clone()).collect();
-            let hosts = std::iter::successors(scope.parent, |&host| self.checker.scopes[host].parent);
+            let hosts = self.checker.scopes_from(id).skip(1);
             let ancestors = hosts.filter(|_| scope.is_module()).map(|host| self.checker.scopes[host].name.clone());
             let ancestors = ancestors.collect();
             let (names, guard) = (self.names_in(id), self.guard(id));

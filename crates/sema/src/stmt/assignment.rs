@@ -17,7 +17,7 @@ impl<'a> Checker<'a> {
                 let (header, body) = self.with_indices(header, "FORALL", |this| this.masked(body, None))?;
                 Ok(Assignment::Forall { header, body })
             }
-            ast::StmtKind::Error => Err(self.syntax_error()),
+            ast::StmtKind::Error => Err(self.already_reported()),
             _ => bail!(self, stmt.span, "only an assignment can stand in WHERE or FORALL"),
         }
     }

@@ -187,8 +187,8 @@ impl<'a> Checker<'a> {
                 Locality::Local(names)
                 | Locality::LocalInit(names)
                 | Locality::Shared(names)
-                | Locality::Reduce(_, names) => &names[..],
-                Locality::DefaultNone(_) => &[],
+                | Locality::Reduce(names) => &names[..],
+                Locality::DefaultNone => &[],
             };
             for ident in names {
                 let outer = self.named_variable(ident)?;
@@ -206,7 +206,7 @@ impl<'a> Checker<'a> {
             }
         }
         let statements = self.loop_body(body, span);
-        if locality.iter().any(|clause| matches!(clause, Locality::DefaultNone(_))) {
+        if locality.iter().any(|clause| matches!(clause, Locality::DefaultNone)) {
             self.check_all_named(&statements, &named);
         }
         block.extend(statements);

@@ -196,7 +196,7 @@ impl<'a> Checker<'a> {
             bail!(self, written.span, "this is not the name of a namelist group");
         }
         let format = self.value(written)?;
-        let format = if format.ty.is_character() { format } else { self.rest_of_array(format) };
+        let format = if format.ty.is_character() { format } else { self.numeric_format(format)? };
         match (format.ty, &format.kind) {
             (Type::Character(1), hir::ExprKind::Constant(Value::Character(text))) => {
                 self.check_format(text, format.span)?
@@ -309,6 +309,14 @@ impl<'a> Checker<'a> {
             self.check_transferable(object.ty, kind, io, visited, span)?;
         }
         Ok(())
+    }
+
+    /// The numbers that hold the text of a format.
+    fn numeric_format(&mut self, format: Expr) -> Checked<Expr> {
+        if self.is_variable(&format) {
+            return Ok(self.rest_of_array(format));
+        }
+        self.lift(fold::fold_deep(&self.program, &self.fold_options, format, &[]))
     }
 
     /// Hollerith text that starts at an array element runs on to the end of the array.

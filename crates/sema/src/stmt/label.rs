@@ -182,10 +182,10 @@ impl<'a> Checker<'a> {
 
     fn defined_label(&mut self, label: Label) -> Checked<&Definition> {
         if !self.body.labels.defined.contains_key(&label.value) {
-            return Err(self.report_unknown(
-                "",
-                Diagnostic::error(label.span, format!("no statement has the label {}", label.value)),
-            ));
+            return Err(self.report_unless_incomplete(Diagnostic::error(
+                label.span,
+                format!("no statement has the label {}", label.value),
+            )));
         }
         let definition = self.body.labels.defined.get_mut(&label.value).expect("the label is defined");
         definition.is_used = true;
@@ -224,7 +224,6 @@ impl<'a> Checker<'a> {
     }
 
     fn label_variable(&mut self, ident: &Ident) -> Checked<Expr> {
-        self.deleted_feature(ident.span, "an assigned label");
         let variable = self.named_variable(ident)?;
         self.expect_scalar_integer(self.variable(variable, ident.span))
     }

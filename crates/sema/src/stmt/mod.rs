@@ -96,11 +96,11 @@ impl<'a> Checker<'a> {
                 let Some((ident, dummies)) = self.statement_function_head(target) else { return Ok(false) };
                 self.define_statement_function(&ident, &dummies, value)?;
             }
-            ast::StmtKind::Error => return Err(self.syntax_error()),
+            ast::StmtKind::Error => return Err(self.already_reported()),
             ast::StmtKind::OpenMp(directive) if directive.is_declarative() => {
                 self.openmp_declaration(directive, stmt.span)?
             }
-            ast::StmtKind::LoopDirective(_) => {}
+            ast::StmtKind::LoopDirective => {}
             _ => return Ok(false),
         }
         Ok(true)
@@ -117,7 +117,7 @@ impl<'a> Checker<'a> {
         let mut several = |kinds: Vec<StmtKind>| block.extend(kinds.into_iter().map(|kind| Stmt { kind, span }));
         let kind = match &stmt.kind {
             Written::Declaration(_) | Written::Format(_) | Written::Entry(..) | Written::Error => return Ok(()),
-            Written::LoopDirective(_) | Written::Continue => return Ok(()),
+            Written::LoopDirective | Written::Continue => return Ok(()),
             Written::Assignment(..) | Written::PointerAssignment(..) | Written::Where(_) | Written::Forall(..) => {
                 assign(self.assignment(stmt)?)
             }
@@ -161,7 +161,6 @@ impl<'a> Checker<'a> {
             Written::Return(index) => self.return_statement(index.as_ref(), span)?,
             Written::Stop { is_error, code, quiet } => self.stop(*is_error, code.as_ref(), quiet.as_deref(), span)?,
             Written::Pause(code) => {
-                self.deleted_feature(span, "PAUSE");
                 StmtKind::Pause(code.as_ref().map(|code| self.stop_code(code).map(Box::new)).transpose()?)
             }
         };
@@ -174,13 +173,6 @@ impl<'a> Checker<'a> {
         let in_procedure = self.current_procedure().is_some_and(|procedure| procedure.is_pure);
         let in_concurrent = self.body.concurrent.filter(|_| self.scopes[self.scope].kind != ScopeKind::InterfaceBody);
         in_procedure.then_some("a pure procedure").or(in_concurrent)
-    }
-
-    fn deleted_feature(&mut self, span: Span, what: &str) {
-        if self.options.standard != Standard::Legacy {
-            let diagnostic = source::Diagnostic::error(span, format!("{what} has been deleted from the standard"));
-            self.report_unless(self.options.standard == Standard::Gnu, &lint::DELETED_FEATURE, diagnostic);
-        }
     }
 
     fn return_statement(&mut self, index: Option<&'a ast::Expr>, span: Span) -> Checked<StmtKind> {

@@ -325,10 +325,10 @@ pub struct Interface {
     pub bodies: Vec<Unit>,
     /// The names in `[MODULE] PROCEDURE` statements.
     pub procedures: Vec<Ident>,
-    /// The END statement.
-    pub end: Span,
     /// Those of them that stand after MODULE.
     pub module_procedures: Vec<Ident>,
+    /// The END statement.
+    pub end: Span,
 }
 
 /// DEC's `STRUCTURE /name/ entities`. Only a nested one has entities, and only a nested one may lack a name.

@@ -11,6 +11,13 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    /// The name, if that is all there is to it.
+    pub fn as_ident(&self) -> Option<Ident> {
+        if let ExprKind::Name(name) = &self.kind { Some(Ident { name: name.clone(), span: self.span }) } else { None }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum ExprKind {
     /// Decimal digits, without a sign.

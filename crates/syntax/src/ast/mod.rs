@@ -99,7 +99,7 @@ pub enum Prefix {
 pub enum Dummy {
     Name(Ident),
     /// `*`.
-    AlternateReturn(Span),
+    AlternateReturn,
 }
 
 /// `BIND(C [, NAME=name])`.

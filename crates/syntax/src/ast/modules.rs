@@ -45,20 +45,3 @@ impl Modules {
         }
     }
 }
-
-impl StmtKind {
-    /// The blocks directly inside a construct.
-    pub fn blocks(&self) -> Vec<&Block> {
-        match self {
-            StmtKind::If(arms) | StmtKind::Where(arms) => arms.iter().map(|arm| &arm.body).collect(),
-            StmtKind::SelectCase(_, cases) => cases.iter().map(|case| &case.body).collect(),
-            StmtKind::SelectType(_, cases) => cases.iter().map(|case| &case.body).collect(),
-            StmtKind::SelectRank(_, cases) => cases.iter().map(|case| &case.body).collect(),
-            StmtKind::Forall(_, body) | StmtKind::Do(_, body) | StmtKind::Associate(_, body) => vec![body],
-            StmtKind::Block(body) | StmtKind::Critical(_, body) => vec![body],
-            StmtKind::OpenMp(directive) => vec![&directive.body],
-            StmtKind::ChangeTeam(team) => vec![&team.body],
-            _ => Vec::new(),
-        }
-    }
-}

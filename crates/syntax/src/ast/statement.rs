@@ -80,11 +80,28 @@ pub enum StmtKind {
     },
     Pause(Option<Expr>),
     ImageControl(ImageControl, Vec<Argument>),
-    /// A `!GCC$` directive about the DO loop that follows.
-    LoopDirective(LoopDirective),
+    /// A `!GCC$` directive about the DO loop that follows. It is only a hint, and nothing heeds it.
+    LoopDirective,
     OpenMp(Box<super::openmp::Directive>),
     /// A statement that could not be parsed. The error has been reported.
     Error,
+}
+
+impl StmtKind {
+    /// The blocks directly inside a construct.
+    pub fn blocks(&self) -> Vec<&Block> {
+        match self {
+            StmtKind::If(arms) | StmtKind::Where(arms) => arms.iter().map(|arm| &arm.body).collect(),
+            StmtKind::SelectCase(_, cases) => cases.iter().map(|case| &case.body).collect(),
+            StmtKind::SelectType(_, cases) => cases.iter().map(|case| &case.body).collect(),
+            StmtKind::SelectRank(_, cases) => cases.iter().map(|case| &case.body).collect(),
+            StmtKind::Forall(_, body) | StmtKind::Do(_, body) | StmtKind::Associate(_, body) => vec![body],
+            StmtKind::Block(body) | StmtKind::Critical(_, body) => vec![body],
+            StmtKind::OpenMp(directive) => vec![&directive.body],
+            StmtKind::ChangeTeam(team) => vec![&team.body],
+            _ => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,9 +146,9 @@ pub enum Locality {
     Local(Vec<Ident>),
     LocalInit(Vec<Ident>),
     Shared(Vec<Ident>),
-    /// The operation is named as written: `+`, `*`, `.and.`, `max` and so on.
-    Reduce(Ident, Vec<Ident>),
-    DefaultNone(Span),
+    /// The operation is not kept: iterations that reduce run in turn.
+    Reduce(Vec<Ident>),
+    DefaultNone,
 }
 
 /// One block of a SELECT construct. The default block has no guard.
@@ -191,12 +208,4 @@ pub enum ImageControl {
     Lock,
     Unlock,
     FailImage,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LoopDirective {
-    Unroll(u32),
-    IgnoreDependences,
-    Vector,
-    NoVector,
 }

@@ -28,6 +28,11 @@ fn fields(line: Piece, sentinel: usize) -> Fields {
 }
 
 impl Normalizer<'_, '_> {
+    /// The columns of the statement field, unless there is no limit.
+    pub(super) fn fixed_width(&self) -> Option<usize> {
+        self.session.options.fixed_line_length.unwrap_or(72).checked_sub(MARGIN)
+    }
+
     pub(super) fn fixed_line(&mut self, line: Piece, file: &Text) {
         let options = self.session.options;
         let sentinel = match (line.bytes[0], options.d_lines_as_code) {
@@ -37,7 +42,7 @@ impl Normalizer<'_, '_> {
             _ => 0,
         };
         let Fields { label, continuation, statement } = fields(line, sentinel);
-        let width = options.fixed_line_length.unwrap_or(72).checked_sub(MARGIN);
+        let width = self.fixed_width();
         let code = statement.take(width.unwrap_or(usize::MAX));
         match label.trim_start().bytes {
             [b'!', ..] => return,
@@ -68,7 +73,7 @@ impl Normalizer<'_, '_> {
     }
 
     fn start_fixed_statement(&mut self, label: Piece) {
-        self.finish_statement(label.origin, false);
+        self.finish_statement(label.origin);
         if self.append(label) > 0 {
             self.text.copy(b" ", label.span().end);
         }

@@ -25,7 +25,7 @@ impl Normalizer<'_, '_> {
         let length = self.append(code);
         self.check_free_length(line.take((code.origin - line.origin) as usize + length));
         if self.continued.is_none() {
-            self.finish_statement(line.span().end, false);
+            self.finish_statement(line.span().end);
         }
     }
 

@@ -30,9 +30,17 @@ pub(crate) struct Statements {
 pub(crate) struct Statement {
     /// Without the final newline.
     pub range: Range<usize>,
-    /// Whether this is the text after `!GCC$` or `!$omp`.
-    pub is_directive: bool,
-    pub is_openmp: bool,
+    pub written: Written,
+}
+
+/// What a statement was written as. Of a directive, only the text after the sentinel is kept.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Written {
+    Code,
+    /// `!GCC$`.
+    CompilerDirective,
+    /// `!$omp`.
+    OpenMp,
 }
 
 pub(crate) fn run(session: &mut Session, file: &Text) -> Statements {
@@ -45,7 +53,7 @@ pub(crate) fn run(session: &mut Session, file: &Text) -> Statements {
         start: 0,
         state: State::Code,
         continued: None,
-        in_openmp: false,
+        written: Written::Code,
         keeps_simd: false,
     };
     if let Some(name) = &normalizer.session.options.pre_include {
@@ -58,7 +66,7 @@ pub(crate) fn run(session: &mut Session, file: &Text) -> Statements {
         normalizer.session.error(span, "the file ends where a continuation line should follow");
     }
     let end = file.base + file.bytes.len() as u32;
-    normalizer.finish_statement(end, false);
+    normalizer.finish_statement(end);
     // The empty statement on which the parser rests at the end of the file.
     normalizer.text.copy(b"\n", end);
 
@@ -130,8 +138,8 @@ struct Normalizer<'a, 's> {
     state: State,
     /// The `&` that ended the last line of free form.
     continued: Option<Span>,
-    /// The current statement is an OpenMP directive.
-    in_openmp: bool,
+    /// Of the current statement.
+    written: Written,
     /// The last `simd` directive was kept, and so its end directive is.
     keeps_simd: bool,
 }
@@ -187,10 +195,11 @@ impl Normalizer<'_, '_> {
     /// Deals with what follows the comment character of a line, and returns the code after a `!$` sentinel.
     fn sentinel<'p>(&mut self, comment: Piece<'p>) -> Option<Piece<'p>> {
         if let Some(directive) = comment.after("gcc$").filter(|_| self.continued.is_none()) {
-            self.finish_statement(comment.origin, false);
+            self.finish_statement(comment.origin);
+            self.written = Written::CompilerDirective;
             self.append(directive.trim_start());
             self.continued = None;
-            self.finish_statement(directive.span().end, true);
+            self.finish_statement(directive.span().end);
         } else if self.session.options.openmp || self.session.options.openmp_simd {
             let Some(directive) = comment.after("$omp") else {
                 return comment.after("$").filter(|_| self.session.options.openmp);
@@ -257,7 +266,7 @@ impl Normalizer<'_, '_> {
         let byte = rest.bytes[0];
         match byte {
             b'!' => return None,
-            b';' => self.finish_statement(rest.origin, false),
+            b';' => self.finish_statement(rest.origin),
             b'&' if !self.fixed && rest.skip(1).is_blank_or_comment() => {
                 self.continued = Some(rest.take(1).span());
                 return Some(rest.bytes.len() - rest.skip(1).trim_start().bytes.len());
@@ -319,20 +328,20 @@ impl Normalizer<'_, '_> {
     }
 
     /// Ends the current statement, if there is one. `origin` is where the source has got to.
-    fn finish_statement(&mut self, origin: u32, is_directive: bool) {
+    fn finish_statement(&mut self, origin: u32) {
         let length = if self.state == State::Code { self.code_length() } else { self.current().len() };
         self.state = State::Code;
-        let is_openmp = std::mem::take(&mut self.in_openmp);
+        let written = std::mem::replace(&mut self.written, Written::Code);
         if length == 0 {
             return;
-        } else if is_openmp && !self.keeps_openmp_directive() {
+        } else if written == Written::OpenMp && !self.keeps_openmp_directive() {
             return self.text.truncate(self.start);
         }
         let range = self.start..self.start + length;
         self.text.truncate(range.end);
         self.text.copy(b"\n", origin);
         self.start = range.end + 1;
-        self.list.push(Statement { range, is_directive: is_directive || is_openmp, is_openmp });
+        self.list.push(Statement { range, written });
     }
 
     /// The length of the current statement without trailing blanks, other than those of a Hollerith constant.

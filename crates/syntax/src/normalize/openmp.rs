@@ -1,9 +1,6 @@
 //! Lines that start with the `!$omp` sentinel (OpenMP 5.2, 3.1).
 
-use super::{Normalizer, Piece, is_blank};
-
-/// The columns of a fixed-form line that come before a directive's text.
-const MARGIN: usize = 6;
+use super::{Normalizer, Piece, Written, is_blank};
 
 impl Normalizer<'_, '_> {
     /// Takes in what follows the sentinel.
@@ -16,7 +13,7 @@ impl Normalizer<'_, '_> {
         if self.session.options.openmp {
             return true;
         }
-        let text: String = String::from_utf8_lossy(self.current()).split_whitespace().collect();
+        let text: String = String::from_utf8_lossy(self.current()).to_lowercase().split_whitespace().collect();
         if text.starts_with("simd") {
             self.keeps_simd = !text.contains("inscan");
         }
@@ -26,7 +23,7 @@ impl Normalizer<'_, '_> {
 
     fn free_openmp_line(&mut self, line: Piece) {
         let mut text = line;
-        if self.continued.is_some() && !self.in_openmp {
+        if self.continued.is_some() && self.written != Written::OpenMp {
             return self.session.error(line.span(), "a directive cannot stand inside a continued statement");
         } else if self.continued.take().is_some() {
             text = line.trim_start().after("&").unwrap_or(line);
@@ -35,21 +32,20 @@ impl Normalizer<'_, '_> {
                 .session
                 .error(line.span(), "a blank must follow `!$omp`, unless the line continues a directive");
         }
-        self.in_openmp = true;
+        self.written = Written::OpenMp;
         self.append(text);
         if self.continued.is_none() {
-            self.finish_statement(line.span().end, true);
+            self.finish_statement(line.span().end);
         }
     }
 
     fn fixed_openmp_line(&mut self, line: Piece) {
         if line.bytes.first().is_none_or(|&mark| is_blank(mark) || mark == b'0') {
-            self.finish_statement(line.origin, false);
-        } else if !self.in_openmp {
+            self.finish_statement(line.origin);
+        } else if self.written != Written::OpenMp {
             return self.session.error(line.span(), "this continuation line has no directive to continue");
         }
-        self.in_openmp = true;
-        let width = self.session.options.fixed_line_length.unwrap_or(72).checked_sub(MARGIN);
-        self.append(line.skip(1).take(width.unwrap_or(usize::MAX)));
+        self.written = Written::OpenMp;
+        self.append(line.skip(1).take(self.fixed_width().unwrap_or(usize::MAX)));
     }
 }

@@ -197,20 +197,26 @@ impl Parser<'_> {
         } else if self.keyword("shared") {
             self.parenthesized(Self::names).map(Locality::Shared)
         } else if self.eat_words("default ( none )") {
-            Ok(Locality::DefaultNone(self.span_from(start)))
+            Ok(Locality::DefaultNone)
         } else if self.keyword("reduce") {
             self.require(Standard::F2023, self.span_from(start), "REDUCE");
             self.parenthesized(|parser| {
-                let operation = match parser.peek_operator() {
-                    Some((_, end)) => Ident { span: parser.span(parser.position, end), name: parser.take_text(end) },
-                    None => parser.name()?,
-                };
+                parser.reduce_operation()?;
                 parser.expect(":")?;
-                Ok(Locality::Reduce(operation, parser.names()?))
+                parser.names().map(Locality::Reduce)
             })
         } else {
             self.expected("LOCAL, LOCAL_INIT, SHARED, REDUCE or DEFAULT(NONE)")
         }
+    }
+
+    /// F2023 R1131.
+    fn reduce_operation(&mut self) -> Parse<()> {
+        let operations = ["+", "*", ".and.", ".or.", ".eqv.", ".neqv.", "max", "min", "iand", "ior", "ieor"];
+        if operations.iter().any(|operation| self.eat(operation)) {
+            return Ok(());
+        }
+        self.expected(&format!("one of {}", operations.join(", ")))
     }
 
     fn select<Selector, Guard>(
@@ -297,10 +303,10 @@ impl Parser<'_> {
                 return parser.association();
             }
             let selector = parser.expression()?;
-            let ExprKind::Name(name) = &selector.kind else {
+            let Some(name) = selector.as_ident() else {
                 return fail(selector.span, "a selector that is not a name needs `name =>` before it");
             };
-            Ok(Association { name: Ident { name: name.clone(), span: selector.span }, selector })
+            Ok(Association { name, selector })
         })
         .map(Box::new)
     }

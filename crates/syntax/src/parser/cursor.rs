@@ -4,6 +4,7 @@ use source::{Diagnostic, Span, Standard};
 
 use super::{Parse, Parser, fail};
 use crate::ast::{Ident, Label, Name};
+use crate::normalize::Written;
 
 const NAME_LENGTH_LIMIT: usize = 63;
 
@@ -40,13 +41,20 @@ impl<'a> Parser<'a> {
         self.index >= self.statements.list.len()
     }
 
-    pub(super) fn at_directive(&self) -> bool {
-        self.statements.list.get(self.index).is_some_and(|statement| statement.is_directive)
+    fn written(&self) -> Written {
+        self.statements.list.get(self.index).map_or(Written::Code, |statement| statement.written)
     }
 
-    /// A directive that is not OpenMP's.
+    pub(super) fn at_directive(&self) -> bool {
+        self.written() != Written::Code
+    }
+
     pub(super) fn at_compiler_directive(&self) -> bool {
-        self.at_directive() && !self.at_openmp()
+        self.written() == Written::CompilerDirective
+    }
+
+    pub(super) fn at_openmp(&self) -> bool {
+        self.written() == Written::OpenMp
     }
 
     pub(super) fn at_end(&self) -> bool {
@@ -330,8 +338,8 @@ impl<'a> Parser<'a> {
                 b'(' | b'[' => self.after_brackets(offset),
                 b'%' => self.after_name(self.skip_blanks(offset + 1)),
                 b'.' if self.options.dec => self.after_name(self.skip_blanks(offset + 1)),
-                // The comma tells `DO10I=1,5` from `DO10I=1.5`.
-                b'=' if self.fixed && self.at("do") => {
+                // The comma tells `DO10I=1,5` from `DO10I=1.5`, and DEC's `PARAMETERA=1,B=2` from `PARAMETERA=1`.
+                b'=' if self.fixed && (self.at("do") || self.at("parameter")) => {
                     return self.find_outer(offset, |at| self.text[at] == b',').is_none();
                 }
                 byte => return byte == b'=',

@@ -336,24 +336,13 @@ impl Parser<'_> {
             }))));
         }
         if self.keyword("unroll") {
-            return Ok(Some(StmtKind::LoopDirective(LoopDirective::Unroll(
-                self.small_integer("an unrolling factor")?,
-            ))));
-        }
-        let table = [
-            ("ivdep", LoopDirective::IgnoreDependences),
-            ("vector", LoopDirective::Vector),
-            ("novector", LoopDirective::NoVector),
-        ];
-        let directive = self.keyword_of(&table);
-        if directive.is_none() {
-            self.report(Diagnostic::warning(
-                &lint::UNKNOWN_DIRECTIVE,
-                self.statement_span(),
-                "this directive is ignored",
-            ));
+            self.small_integer("an unrolling factor")?;
+        } else if !["ivdep", "vector", "novector"].iter().any(|word| self.keyword(word)) {
+            let span = self.statement_span();
+            self.report(Diagnostic::warning(&lint::UNKNOWN_DIRECTIVE, span, "this directive is ignored"));
             self.position = self.end;
+            return Ok(None);
         }
-        Ok(directive.map(StmtKind::LoopDirective))
+        Ok(Some(StmtKind::LoopDirective))
     }
 }

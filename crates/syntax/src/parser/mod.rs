@@ -18,7 +18,7 @@ mod order;
 mod types;
 mod unit;
 
-use source::{Diagnostic, Span, Standard, lint};
+use source::{Diagnostic, Span, Standard};
 
 use crate::ast::{File, Label, Name};
 use crate::normalize::Statements;
@@ -81,7 +81,7 @@ struct Parser<'a> {
     /// The label that ended the last DO loop, and the statement after it: it may end enclosing loops too.
     shared_label: Option<(u32, usize)>,
     depth: usize,
-    /// Set when constructs nest too deeply. The rest of the file is skipped in silence.
+    /// Set when constructs nest too deeply, or the file ends inside one. Nothing more is reported.
     abandoned: bool,
     /// Those seen so far, to tell `a.op.b` from DEC's components.
     defined_operators: Vec<Name>,
@@ -99,30 +99,16 @@ impl Parser<'_> {
     }
 
     /// Reports a feature that the selected standard lacks.
-    fn require(&mut self, level: Standard, span: Span, feature: &str) {
-        if !self.options.standard.allows(level) {
-            let origin = if level >= Standard::Gnu { "an extension".to_owned() } else { format!("new in {level}") };
-            self.error(span, format!("{feature} is {origin}, and -std= selects {}", self.options.standard));
-        }
+    fn require(&mut self, since: Standard, span: Span, feature: &str) {
+        self.options.standard.judge_new(since, span, feature).into_iter().for_each(|fault| self.report(fault));
     }
 
-    /// Reports a feature that standard `since` deleted.
     fn deleted(&mut self, since: Standard, span: Span, feature: &str) {
-        let message = format!("{feature} was deleted in {since}");
-        match self.options.standard {
-            Standard::Legacy => {}
-            Standard::Gnu => self.report(Diagnostic::warning(&lint::DELETED_FEATURE, span, message)),
-            standard if standard >= since => self.error(span, message),
-            _ => {}
-        }
+        self.options.standard.judge_deleted(since, span, feature).into_iter().for_each(|fault| self.report(fault));
     }
 
-    /// Reports an extension that only `-std=legacy` accepts in silence.
     fn legacy(&mut self, span: Span, feature: &str) {
-        if self.options.standard == Standard::Gnu {
-            self.report(Diagnostic::warning(&lint::LEGACY_EXTENSION, span, format!("{feature} is an extension")));
-        }
-        self.require(Standard::Gnu, span, feature);
+        self.options.standard.judge_legacy(span, feature).into_iter().for_each(|fault| self.report(fault));
     }
 
     fn require_flag(&mut self, enabled: bool, span: Span, feature: &str, flag: &str) {

@@ -75,10 +75,6 @@ fn spelling(leaves: &[Leaf]) -> String {
 }
 
 impl Parser<'_> {
-    pub(super) fn at_openmp(&self) -> bool {
-        self.statements.list.get(self.index).is_some_and(|statement| statement.is_openmp)
-    }
-
     /// A directive, with what it applies to.
     pub(super) fn openmp(&mut self) -> StmtKind {
         let span = self.statement_span();
@@ -199,8 +195,7 @@ impl Parser<'_> {
 
     fn clause_arguments(&mut self, form: Form, clause: &mut Clause) -> Parse<()> {
         if clause.name.name == "allocate" && self.find_outer(self.position, |at| self.text[at] == b':').is_some() {
-            let is_named = self.keyword_before("allocator", "(");
-            clause.step = Some(if is_named { self.parenthesized(Self::expression)? } else { self.expression()? });
+            clause.step = Some(self.modifier_value("allocator")?);
             self.expect(":")?;
         }
         if form != Form::Stepped && self.find_outer(self.position, |at| self.text[at] == b':').is_some() {
@@ -220,10 +215,14 @@ impl Parser<'_> {
             clause.list = self.item_list()?;
         }
         if form == Form::Stepped && self.eat(":") {
-            let is_named = self.keyword_before("step", "(");
-            clause.step = Some(if is_named { self.parenthesized(Self::expression)? } else { self.expression()? });
+            clause.step = Some(self.modifier_value("step")?);
         }
         Ok(())
+    }
+
+    /// `modifier(value)`, or the value alone.
+    fn modifier_value(&mut self, modifier: &str) -> Parse<Expr> {
+        if self.keyword_before(modifier, "(") { self.parenthesized(Self::expression) } else { self.expression() }
     }
 
     /// A name or an operator.

@@ -45,7 +45,7 @@ fn parts(statement: &Stmt) -> (Part, Part) {
         },
         StmtKind::OpenMp(directive) if directive.is_declarative() => (Part::Use, Part::Execution),
         StmtKind::Format(_) | StmtKind::Entry(..) => (Part::Implicit, Part::Execution),
-        StmtKind::Error | StmtKind::LoopDirective(_) => (Part::Use, Part::Execution),
+        StmtKind::Error | StmtKind::LoopDirective => (Part::Use, Part::Execution),
         StmtKind::Assignment(target, _) if may_be_statement_function(target) => (Part::Declarations, Part::Execution),
         _ => (Part::Execution, Part::Execution),
     }
@@ -85,25 +85,8 @@ impl Parser<'_> {
                 Some((part, _)) if part >= first => {}
                 _ => reached = Some((first, statement.span)),
             }
-            self.check_inner_blocks(statement);
-        }
-    }
-
-    fn check_inner_blocks(&mut self, statement: &Stmt) {
-        let mut check = |block: &Block| self.check_block(block, Some(statement.span));
-        match &statement.kind {
-            StmtKind::If(arms) | StmtKind::Where(arms) => arms.iter().for_each(|arm| check(&arm.body)),
-            StmtKind::Forall(_, body)
-            | StmtKind::Do(_, body)
-            | StmtKind::Associate(_, body)
-            | StmtKind::Critical(_, body) => check(body),
-            StmtKind::SelectCase(_, cases) => cases.iter().for_each(|case| check(&case.body)),
-            StmtKind::SelectType(_, cases) => cases.iter().for_each(|case| check(&case.body)),
-            StmtKind::SelectRank(_, cases) => cases.iter().for_each(|case| check(&case.body)),
-            StmtKind::OpenMp(directive) => check(&directive.body),
-            StmtKind::ChangeTeam(change) => check(&change.body),
-            StmtKind::Block(body) => self.check_block(body, None),
-            _ => {}
+            let construct = (!matches!(statement.kind, StmtKind::Block(_))).then_some(statement.span);
+            statement.kind.blocks().into_iter().for_each(|inner| self.check_block(inner, construct));
         }
     }
 }

@@ -156,8 +156,7 @@ impl Parser<'_> {
         let has_list = self.at("(");
         if has_list {
             signature.dummies = self.parenthesized_list(|parser| {
-                let span = parser.token_span();
-                if parser.eat("*") { Ok(Dummy::AlternateReturn(span)) } else { parser.name().map(Dummy::Name) }
+                if parser.eat("*") { Ok(Dummy::AlternateReturn) } else { parser.name().map(Dummy::Name) }
             })?;
         }
         loop {

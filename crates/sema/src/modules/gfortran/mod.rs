@@ -4,6 +4,7 @@
 //! gfortran's symbols when they are asked for. What the two compilers lay out differently still gets a record, which
 //! says why it cannot be used, so the rest of its module can be.
 
+mod bridge;
 mod entity;
 mod expr;
 mod sharing;
@@ -21,7 +22,7 @@ use syntax::ast::Name;
 use self::storage::Blocks;
 use self::symbol::{Number, Symbol};
 use self::text::{List, Read, Text, UNKNOWN_FORM};
-use super::format::{Directory, Export, Place, Record, Reference};
+use super::format::{DAMAGED, Directory, Export, Place, Record, Reference};
 
 pub const MAGIC: [u8; 2] = [0x1f, 0x8b];
 
@@ -71,13 +72,13 @@ impl File {
     /// A fault completes "the module file".
     pub fn open(bytes: &[u8], name: &Name, find: &mut FindBuiltin) -> Result<(Directory, File), &'static str> {
         let mut contents = Vec::new();
-        flate2::read::GzDecoder::new(bytes).read_to_end(&mut contents).or(Err("is damaged"))?;
+        flate2::read::GzDecoder::new(bytes).read_to_end(&mut contents).or(Err(DAMAGED))?;
         let version = contents.strip_prefix(b"GFORTRAN module version ").ok_or("was not written by oxfort")?;
         if !version.starts_with(b"'15'") && !version.starts_with(b"'16'") {
             return Err("was written by a version of gfortran whose format oxfort does not read");
         }
-        contents.drain(..contents.iter().position(|&byte| byte == b'\n').ok_or("is damaged")?);
-        let text = Text::new(contents).ok_or("is damaged")?;
+        contents.drain(..contents.iter().position(|&byte| byte == b'\n').ok_or(DAMAGED)?);
+        let text = Text::new(contents).ok_or(DAMAGED)?;
         let mut file = File {
             text,
             positions: Vec::new(),
@@ -86,7 +87,7 @@ impl File {
             inquiries: RefCell::default(),
         };
         let mut directory = Directory { name: name.clone(), ..Directory::default() };
-        file.index(&mut directory, find).or(Err("is damaged"))?;
+        file.index(&mut directory, find).or(Err(DAMAGED))?;
         Ok((directory, file))
     }
 

@@ -4,18 +4,19 @@ use hir::{Convention, ProcedureId};
 use source::{Diagnostic, Span};
 use syntax::ast::Ident;
 
-use super::format::{Dependency, Directory, Place, Reference};
-use super::{Handle, Origin, gfortran};
+use super::File;
 use crate::checker::{Checked, Checker, Reported};
+use crate::modules::format::{Dependency, Directory, Place, Reference};
+use crate::modules::{Handle, Origin};
 use crate::symbol::Entity;
 
 impl Checker<'_> {
-    pub(super) fn open_gfortran(
+    pub(in crate::modules) fn open_gfortran(
         &mut self,
         bytes: &[u8],
         ident: &Ident,
-    ) -> Result<(Directory, gfortran::File), &'static str> {
-        gfortran::File::open(bytes, &ident.name, &mut |directory, module, name| {
+    ) -> Result<(Directory, File), &'static str> {
+        File::open(bytes, &ident.name, &mut |directory, module, name| {
             let module = self.find_module(&Ident { name: module.into(), span: ident.span }, Some(true)).ok()?;
             let symbol = self.find_in(self.modules.all[module].scope, &name.into()).symbol?;
             let ty = if let Entity::Type(ty) = self.resolve(symbol) { Some(Handle::Type(ty)) } else { None };
