@@ -33,6 +33,7 @@ mod scope;
 mod stmt;
 mod symbol;
 mod type_info;
+mod wording;
 
 use std::path::PathBuf;
 

@@ -8,10 +8,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use source::{Diagnostic, Span};
 use syntax::ast::{self, Access, Ident, Name};
 
-use crate::checker::{Checked, Checker, Reported, suggest};
+use crate::checker::{Checked, Checker, Reported};
 use crate::declare::Specification;
 use crate::modules::ModuleId;
 use crate::symbol::{Declared, Entity, Generic, GenericId, State, Symbol, SymbolId};
+use crate::wording::suggest;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScopeId(u32);

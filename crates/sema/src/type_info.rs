@@ -107,6 +107,11 @@ impl Checker<'_> {
         }
     }
 
+    /// A type, then its ancestors.
+    pub fn lineage(&self, ty: TypeId) -> impl Iterator<Item = TypeId> {
+        std::iter::successors(Some(ty), |&ty| self.program.types[ty].parent)
+    }
+
     pub fn ordinal(&self, ty: Type) -> Option<Ordinal> {
         self.type_info[ty.derived()?].ordinal
     }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use source::{Diagnostic, Span, lint};
 
 use super::external::why_explicit;
-use crate::checker::describe_intrinsic;
+use crate::wording::describe_intrinsic;
 
 /// An intrinsic type, and whether it is certain to be passed as an array, or taken as a scalar. `None` for the rest.
 type Passed = Option<(Type, bool)>;

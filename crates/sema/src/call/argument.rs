@@ -5,8 +5,9 @@ use smallvec::SmallVec;
 use source::{Diagnostic, Span};
 
 use super::Actual;
-use crate::checker::{Checked, Checker, suggest};
+use crate::checker::{Checked, Checker};
 use crate::expr::is_untyped_null;
+use crate::wording::suggest;
 
 /// For each dummy, the index of its actual argument.
 pub type Pairing = SmallVec<[Option<usize>; 8]>;

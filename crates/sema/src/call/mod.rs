@@ -5,10 +5,10 @@ mod argument;
 mod association;
 mod distinguish;
 mod external;
-mod gating;
 mod generic;
 mod interface;
 mod intrinsic;
+mod intrinsic_constraints;
 mod shortlist;
 mod statement_function;
 
@@ -16,12 +16,11 @@ pub use association::is_strided;
 pub use external::Externals;
 use hir::{Argument, Call, Callee, Expr, ExprKind, ProcedureId, ProcedureKind, Shape, Step, StmtKind, Type};
 pub use shortlist::Shortlists;
-use source::{Span, Standard, lint};
+use source::{Span, lint};
 use syntax::ast::{self, ArgumentValue, Ident, Passing};
 
 use crate::checker::{Checked, Checker};
 use crate::expr::{Member, whole};
-use crate::scope::ScopeId;
 
 /// A specific procedure that is about to be called.
 pub enum Target {

@@ -4,7 +4,7 @@ use hir::{Attributes, ProcedureKind};
 use source::{Diagnostic, Span};
 use syntax::ast::{self, Attribute, Declaration, GenericKind, Ident, ImportKind, Intent, StmtKind};
 
-use super::structure::structure_key;
+use super::dec_structure::structure_key;
 use crate::checker::{Checked, Checker, Reported};
 use crate::scope::ScopeKind;
 use crate::symbol::{Declared, Definition, Entity, Flags, Generic, State, SymbolId, generic_key};

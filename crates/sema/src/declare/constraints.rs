@@ -1,7 +1,7 @@
-//! The constraints on attributes, on declared objects and on the heads of procedures.
+//! The constraints on attributes, and on the variables and components that are declared with them.
 
-use hir::{ArraySpec, Attributes, ExprKind, Length, Object, Storage, Type, VariableId};
-use source::Diagnostic;
+use hir::{ArraySpec, Attributes, ExprKind, Length, Object, Type, Variable, VariableId};
+use source::{Diagnostic, Standard};
 use syntax::ast::Ident;
 
 use super::is_automatic;
@@ -99,15 +99,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn check_variable(&mut self, declared: &Declared<'a>, id: VariableId) -> Checked<()> {
-        let variable = &self.program.variables[id];
-        let (object, is_dummy) = (&variable.object, declared.flags.contains(Flags::DUMMY));
+    fn variable_fault(&self, declared: &Declared, object: &Object) -> Option<&'static str> {
+        let is_dummy = declared.flags.contains(Flags::DUMMY);
         let is_pointee = declared.cray_pointer.is_some();
         let kind = self.scopes[self.scope].kind;
         let is_static = matches!(kind, ScopeKind::Module(_) | ScopeKind::Program | ScopeKind::BlockData)
             || declared.flags.contains(Flags::SAVE);
 
-        let fault = if matches!(object.shape, ArraySpec::AssumedSize { .. }) && !is_dummy && !is_pointee {
+        if matches!(object.shape, ArraySpec::AssumedSize { .. }) && !is_dummy && !is_pointee {
             Some("has assumed size, so it must be a dummy argument")
         } else if object.lengths.contains(&Length::Assumed) && declared.variable.is_none() && !is_pointee {
             Some("has an assumed length, so it must be a dummy argument or a named constant")
@@ -120,7 +119,7 @@ impl<'a> Checker<'a> {
         } else if object.has(Attributes::VALUE)
             && object.ty.is_character()
             && object.constant_length().is_none()
-            && !self.options.standard.allows(source::Standard::F2008)
+            && !self.options.standard.allows(Standard::F2008)
         {
             Some("is passed by value, so its length must be constant")
         } else if object.coshape == ArraySpec::Scalar && !is_dummy && self.has_part(object.ty, Parts::SYNCHRONIZER) {
@@ -138,128 +137,47 @@ impl<'a> Checker<'a> {
             Some("is NO_ARG_CHECK, so it cannot be allocatable, a pointer or passed by value")
         } else {
             self.object_fault(object, is_dummy)
-        };
+        }
+    }
+
+    pub fn check_variable(&mut self, declared: &Declared<'a>, id: VariableId) -> Checked<()> {
+        let Variable { name, span, object, .. } = &self.program.variables[id];
         if let Some(fault) = self.foreign_data_fault(object).filter(|_| declared.bind.is_some()) {
-            bail!(self, variable.span, "`{}` cannot be BIND(C): {fault}", variable.name);
+            bail!(self, *span, "`{name}` cannot be BIND(C): {fault}");
         }
-        if let Some(fault) = fault {
-            let diagnostic = Diagnostic::error(variable.span, format!("`{}` {fault}", variable.name));
-            return Err(self.report(self.with_listing(diagnostic, id)));
+        if let Some(fault) = self.variable_fault(declared, object) {
+            return Err(self.report(self.with_listing(Diagnostic::error(*span, format!("`{name}` {fault}")), id)));
         }
-        let (span, is_pointer_with_intent) =
-            (variable.span, object.is_pointer() && object.has(Attributes::INTENT_IN | Attributes::INTENT_OUT));
-        let is_allocatable_scalar =
+        if self.options.standard < Standard::Gnu {
+            self.require_variable_features(declared, id);
+        }
+        if declared.cray_pointer.is_some() { Ok(()) } else { self.check_specification_exprs(id) }
+    }
+
+    /// What a declaration says that not every standard allows.
+    fn require_variable_features(&mut self, declared: &Declared, id: VariableId) {
+        let (&Variable { span, ref object, .. }, scope) = (&self.program.variables[id], &self.scopes[self.scope]);
+        let (is_common, has_value) = (declared.flags.contains(Flags::COMMON), declared.initializer.is_some());
+        let in_block_data = scope.kind == ScopeKind::BlockData;
+        let is_saved = has_value || declared.flags.contains(Flags::SAVE) || scope.specification.saves_all;
+        let has_intent = object.has(Attributes::INTENT_IN | Attributes::INTENT_OUT);
+        let is_new_allocatable =
             object.is_allocatable() && (object.shape == ArraySpec::Scalar || declared.variable.is_some());
-        if is_pointer_with_intent {
-            self.require(source::Standard::F2003, span, "INTENT for a pointer");
+        let is_stray = has_value && in_block_data && !is_common && scope.specification.equivalences.is_empty();
+        let needed_save =
+            scope.is_module() && !is_saved && !object.is_indirect() && self.has_part(object.ty, Parts::DEFAULT);
+        let features = [
+            (object.is_pointer() && has_intent, Standard::F2003, "INTENT for a pointer"),
+            (is_new_allocatable, Standard::F2003, "an allocatable scalar, dummy or result"),
+            (is_stray, Standard::Gnu, "an initial value outside COMMON in BLOCK DATA"),
+            (needed_save, Standard::F2008, "default initialization of a module variable with no SAVE"),
+        ];
+        for (_, since, feature) in features.into_iter().filter(|(is_used, ..)| *is_used) {
+            self.require(since, span, feature);
         }
-        if declared.flags.contains(Flags::COMMON) && declared.initializer.is_some() && kind != ScopeKind::BlockData {
-            self.require(
-                source::Standard::Gnu,
-                declared.latest.max(span),
-                "an initial value for COMMON outside BLOCK DATA",
-            );
+        if has_value && is_common && !in_block_data {
+            self.require(Standard::Gnu, declared.latest.max(span), "an initial value for COMMON outside BLOCK DATA");
         }
-        if is_allocatable_scalar {
-            self.require(source::Standard::F2003, span, "an allocatable scalar, dummy or result");
-        }
-        if kind == ScopeKind::BlockData
-            && !declared.flags.contains(Flags::COMMON)
-            && declared.initializer.is_some()
-            && self.scopes[self.scope].specification.equivalences.is_empty()
-        {
-            self.require(
-                source::Standard::Gnu,
-                self.program.variables[id].span,
-                "an initial value outside COMMON in BLOCK DATA",
-            );
-        }
-        if matches!(kind, ScopeKind::Module(_))
-            && !declared.flags.contains(Flags::SAVE)
-            && !self.scopes[self.scope].specification.saves_all
-            && declared.initializer.is_none()
-            && !self.object(id).is_indirect()
-            && self.has_part(self.object(id).ty, Parts::DEFAULT)
-        {
-            self.require(
-                source::Standard::F2008,
-                self.program.variables[id].span,
-                "default initialization of a module variable with no SAVE",
-            );
-        }
-        if is_pointee { Ok(()) } else { self.check_specification_exprs(id) }
-    }
-
-    /// F2018 10.1.11: a bound or a length cannot read a variable that has no value on entry.
-    fn check_specification_exprs(&mut self, id: VariableId) -> Checked<()> {
-        let mut fault = None;
-        self.object(id).for_each_expr(&mut |expr| fault = fault.take().or_else(|| self.unspecifiable(expr)));
-        fault.map_or(Ok(()), |diagnostic| Err(self.report(diagnostic)))
-    }
-
-    fn unspecifiable(&self, expr: &hir::Expr) -> Option<Diagnostic> {
-        match &expr.kind {
-            ExprKind::Intrinsic(hir::Intrinsic::Inquiry(inquiry), arguments) => {
-                let id = arguments.first()?.as_ref()?.base_variable().filter(|_| *inquiry != hir::Inquiry::Present)?;
-                let (subject, is_own) = (&self.program.variables[id], self.variable_info[id].scope == Some(self.scope));
-                let message = || format!("`{}` is OPTIONAL, so a declaration cannot ask about it", subject.name);
-                return (is_own && subject.object.has(Attributes::OPTIONAL))
-                    .then(|| Diagnostic::error(expr.span, message()));
-            }
-            ExprKind::Part(_, hir::Step::Parameter(_)) => {
-                return None;
-            }
-            ExprKind::Call(call) if !self.program.procedures[call.interface].is_pure => {
-                let name = &self.program.procedures[call.interface].name;
-                return Some(Diagnostic::error(
-                    expr.span,
-                    format!("`{name}` must be PURE to be used in a declaration"),
-                ));
-            }
-            ExprKind::Variable(id) if self.variable_info[*id].scope == Some(self.scope) => {
-                let variable = &self.program.variables[*id];
-                let flags = self.variable_info[*id]
-                    .symbol
-                    .map(|symbol| self.symbols[symbol].declared.flags)
-                    .unwrap_or_default();
-                let is_shared =
-                    flags.contains(Flags::COMMON) || !self.scopes[self.scope].specification.equivalences.is_empty();
-                let is_unset = variable.object.has(Attributes::OPTIONAL) || variable.object.is_intent_out();
-                if is_unset {
-                    return Some(Diagnostic::error(
-                        expr.span,
-                        format!(
-                            "`{}` is OPTIONAL or INTENT(OUT), so a declaration cannot use its value",
-                            variable.name
-                        ),
-                    ));
-                }
-                if variable.storage == Storage::Dummy
-                    && !self.options.standard.allows(source::Standard::F2008)
-                    && self.current_procedure().is_some_and(|procedure| procedure.is_elemental)
-                {
-                    let message = format!(
-                        "before Fortran 2008, an elemental procedure cannot size anything by `{}`",
-                        variable.name
-                    );
-                    return Some(Diagnostic::error(expr.span, message));
-                }
-                if matches!(variable.storage, Storage::Local | Storage::Saved)
-                    && !is_shared
-                    && self.scopes[self.scope].kind != ScopeKind::Program
-                {
-                    let message = format!(
-                        "`{}` is a local variable, so it has no value yet for a declaration to use",
-                        variable.name
-                    );
-                    return Some(Diagnostic::error(expr.span, message));
-                }
-            }
-            _ => {}
-        }
-        let mut fault = None;
-        expr.for_each_operand(&mut |operand| fault = fault.take().or_else(|| self.unspecifiable(operand)));
-        fault
     }
 
     pub fn check_component(&mut self, ident: &Ident, object: &Object) -> Checked<()> {

@@ -3,8 +3,6 @@
 use hir::{ArraySpec, Attributes, Dummy, Length, Object, Procedure, ProcedureId, ProcedureKind, Type, VariableId};
 use source::{Diagnostic, Standard};
 
-use syntax::ast::{Declaration, StmtKind, UnitKind};
-
 use super::own_variables;
 use crate::checker::Checker;
 use crate::scope::ScopeKind;
@@ -143,52 +141,5 @@ impl Checker<'_> {
     pub fn listed_at(&self, id: VariableId) -> source::Span {
         let listed = self.variable_info[id].symbol.map(|symbol| self.symbols[symbol].declared.listed);
         listed.filter(|span| span.is_known()).unwrap_or(self.program.variables[id].span)
-    }
-
-    /// A name that nothing declares cannot be that of the main program that it stands in.
-    pub fn check_not_unit_name(&mut self, name: &str, span: source::Span) -> crate::checker::Checked<()> {
-        let scopes = self.enclosing_scopes().map(|scope| &self.scopes[scope]);
-        let unit =
-            scopes.filter_map(|scope| scope.specification.unit).find(|unit| matches!(unit.kind, UnitKind::Program));
-        let Some(own) = unit.and_then(|unit| unit.name.as_ref()).filter(|own| own.name == name) else { return Ok(()) };
-        let diagnostic = Diagnostic::error(span, format!("`{name}` is the name of the main program"));
-        Err(self.report(diagnostic.secondary(own.span, "named here")))
-    }
-
-    /// F2018 19.3.1: a unit's own name can mean nothing else inside it.
-    pub fn check_own_name(&mut self, unit: &syntax::ast::Unit) {
-        for stmt in &unit.body {
-            if let StmtKind::Declaration(declaration) = &stmt.kind
-                && let Declaration::Use(used) = &**declaration
-                && matches!(unit.kind, UnitKind::Subroutine(_) | UnitKind::Function(_) | UnitKind::Program)
-                && let Some(own) = unit.name.as_ref().filter(|own| own.name == used.module.name)
-            {
-                let diagnostic =
-                    Diagnostic::error(used.module.span, format!("`{}` is also the name of this unit", own.name));
-                self.report(diagnostic.secondary(own.span, "named here"));
-            }
-        }
-        let is_subprogram = matches!(unit.kind, UnitKind::Subroutine(_) | UnitKind::Program | UnitKind::Module);
-        let Some(ident) =
-            unit.name.as_ref().filter(|_| is_subprogram && self.scopes[self.scope].kind != ScopeKind::InterfaceBody)
-        else {
-            return;
-        };
-        let own = self.find_in(self.scope, &ident.name).symbol;
-        if own.is_some_and(|symbol| self.symbols[symbol].scope != self.scope)
-            && self.find_in(self.scope, &ident.name).generic.is_none()
-        {
-            self.error(
-                ident.span,
-                format!("a USE statement gives `{}`, the name of this unit, another meaning", ident.name),
-            );
-        }
-        if let Some(symbol) = own.filter(|&symbol| self.symbols[symbol].scope == self.scope) {
-            let diagnostic = Diagnostic::error(
-                self.symbols[symbol].span,
-                format!("`{}` is already the name of this unit", ident.name),
-            );
-            self.report(diagnostic.secondary(ident.span, "named here"));
-        }
     }
 }

@@ -6,7 +6,7 @@ use source::{Diagnostic, Span};
 use syntax::ast::{self, Name};
 
 use super::Common;
-use super::units::module_link_name;
+use super::subprogram::module_link_name;
 use crate::checker::{Checked, Checker};
 use crate::symbol::{Entity, State};
 use crate::type_info::Parts;

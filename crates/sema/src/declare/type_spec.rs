@@ -4,7 +4,7 @@ use hir::{ArraySpec, Attributes, Bounds, Expr, Kind, Length, Object, Type};
 use source::{Diagnostic, Span};
 use syntax::ast::{self, Ident, IntrinsicType, KindSelector, TypeParameter, TypeSpecKind, UpperBound};
 
-use super::structure::structure_key;
+use super::dec_structure::structure_key;
 use crate::checker::{Checked, Checker};
 use crate::scope::ScopeKind;
 use crate::symbol::{Declared, Entity, Flags};

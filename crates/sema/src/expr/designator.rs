@@ -5,8 +5,9 @@ use source::{Diagnostic, Span, lint};
 use syntax::ast::{self, ArgumentValue, Ident, Name};
 
 use super::whole;
-use crate::checker::{Checked, Checker, Reported, suggest};
+use crate::checker::{Checked, Checker, Reported};
 use crate::declare::rebase;
+use crate::wording::suggest;
 
 /// What `object%name` is.
 pub enum Member {
@@ -108,7 +109,7 @@ impl<'a> Checker<'a> {
         if info.has_errors {
             return self.consequent_error(ident.span, message);
         }
-        let lineage = std::iter::successors(Some(ty), |&ty| self.program.types[ty].parent);
+        let lineage = self.lineage(ty);
         let names = lineage
             .flat_map(|ty| self.type_info[ty].components.keys())
             .chain(info.bindings.keys())

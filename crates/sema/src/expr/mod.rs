@@ -1,12 +1,14 @@
 //! Expressions (F2018 9 and 10). Each is typed, shaped and folded as it is built.
 
-mod constructor;
+mod array_constructor;
 mod convert;
 mod definable;
 mod designator;
 mod literal;
+mod loop_control;
 mod operator;
 mod reference;
+mod structure_constructor;
 mod unsigned;
 
 pub use designator::Member;
@@ -14,7 +16,7 @@ use hir::{ArraySpec, Expr, ExprKind, Shape, Type};
 pub use literal::text_constant;
 pub use operator::is_intrinsic_operation;
 pub use reference::whole;
-use source::{Diagnostic, Standard};
+use source::Diagnostic;
 use syntax::ast;
 pub use unsigned::is_unsigned;
 

@@ -1,4 +1,4 @@
-//! Warnings about valid programs. None of this runs unless [`Options::lints`](crate::Options::lints) is set.
+//! Warnings about valid programs. None is looked for unless [`Options::lints`](crate::Options::lints) is set.
 
 mod usage;
 mod values;

@@ -18,9 +18,9 @@ use source::{Code, Diagnostic};
 use syntax::ast::{self, Ident, Name, UnitKind};
 
 pub use self::reach::Reach;
-use crate::checker::{Checked, Checker, suggest};
-use crate::scope::{Scope, ScopeId, ScopeKind, Use};
-use crate::symbol::{SymbolId, generic_key};
+use crate::checker::{Checked, Checker};
+use crate::scope::{Scope, ScopeId, ScopeKind};
+use crate::symbol::SymbolId;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ModuleId(u32);

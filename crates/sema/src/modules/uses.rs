@@ -1,15 +1,12 @@
 //! USE statements (F2018 14.2.2).
 
-use crate::checker::{Checked, Checker, suggest};
-use crate::scope::{Scope, ScopeId, ScopeKind, Use};
-use crate::symbol::{SymbolId, generic_key};
-use cranelift_entity::{PrimaryMap, entity_impl};
-use hir::{BlockId, ProcedureId, TypeId, VariableId};
+use crate::checker::Checker;
+use crate::scope::{ScopeId, ScopeKind, Use};
+use crate::symbol::generic_key;
+use crate::wording::suggest;
 use rustc_hash::FxHashMap;
-use source::{Code, Diagnostic};
-use std::path::PathBuf;
-use std::rc::Rc;
-use syntax::ast::{self, Ident, Name, UnitKind};
+use source::Diagnostic;
+use syntax::ast::{self, Name};
 
 impl<'a> Checker<'a> {
     /// A rename in any statement hides the module's own name in all of them, so they are taken together.

@@ -5,58 +5,10 @@ use smol_str::format_smolstr;
 use syntax::ast::{self, Attribute, Declaration, GenericKind, Ident, TypeSpecKind, UnitKind};
 
 use super::report::Report;
-use super::statements::argument_expressions;
 use super::{EntityId, Kind, Link, Roles, Traits};
-use crate::checker::Checker;
-use crate::declare::own_variables;
+use crate::declare::{own_variables, structure_key};
 use crate::scope::{ScopeId, ScopeKind};
 use crate::symbol::{Declared, Definition, Entity, State, SymbolId, generic_key};
-
-impl<'a> Checker<'a> {
-    /// Looks at what resolving did not: DATA as a way to set variables, and the rest of a declaration that failed.
-    pub(super) fn note_unchecked_declarations(&mut self) {
-        let declarations = self.recorder.as_ref().map(|recorder| recorder.declarations.clone()).unwrap_or_default();
-        for (scope, declaration) in declarations {
-            self.in_scope(scope, |this| match declaration {
-                Declaration::Data(sets) => {
-                    sets.iter().flat_map(|set| &set.objects).for_each(|it| this.note_written(it))
-                }
-                Declaration::Entities(statement) if this.has_errors() => this.salvage_entities(statement, true),
-                Declaration::DerivedType(definition) if definition.parameters.is_empty() && this.has_errors() => {
-                    definition.components.iter().for_each(|statement| this.salvage_entities(statement, false));
-                }
-                _ => {}
-            });
-        }
-    }
-
-    fn salvage_entities(&mut self, statement: &'a ast::Entities, has_symbols: bool) {
-        for entity in &statement.entities {
-            let symbol = has_symbols.then(|| self.lookup_symbol(&entity.name.name)).flatten();
-            if symbol.is_some_and(|symbol| !matches!(self.resolve(symbol), Entity::Error(_))) {
-                continue;
-            }
-            let declared = Declared::of_entity(statement, entity);
-            let mut exprs = Vec::new();
-            for dimension in declared.shape.iter().flat_map(|shape| &shape.dimensions) {
-                exprs.extend(&dimension.lower);
-                exprs.extend(if let ast::UpperBound::Explicit(upper) = &dimension.upper { Some(upper) } else { None });
-            }
-            if let Some(ast::Initializer::Value(value) | ast::Initializer::Pointer(value)) = declared.initializer {
-                exprs.push(value);
-            }
-            if let Some(TypeSpecKind::Type(ident, arguments) | TypeSpecKind::Class(ident, arguments)) =
-                declared.type_spec.map(|spec| &spec.kind)
-            {
-                if self.lookup(&ident.name).is_empty() {
-                    self.note_unknown(ident);
-                }
-                exprs.extend(arguments.iter().flat_map(argument_expressions));
-            }
-            exprs.into_iter().for_each(|expr| self.salvage(expr));
-        }
-    }
-}
 
 impl<'a> Report<'_, 'a> {
     pub fn link(&mut self, from: EntityId, link: Link, to: EntityId) {
@@ -283,7 +235,7 @@ impl<'a> Report<'_, 'a> {
             let field = self.part(*outer, &entity.name.name, Kind::Component);
             self.occur(scope, entity.name.span, field, Roles::DEFINITION);
         }
-        let key = structure.name.as_ref().map(|ident| format_smolstr!("/{}/", ident.name));
+        let key = structure.name.as_ref().map(|ident| structure_key(&ident.name));
         if let Some(symbol) = key.and_then(|key| self.checker.find_in(scope, &key).symbol) {
             let owner = self.symbol(symbol);
             self.fields(scope, owner, &structure.fields);

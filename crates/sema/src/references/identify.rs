@@ -324,17 +324,13 @@ impl<'a> Report<'_, 'a> {
         }
     }
 
-    fn lineage(&self, ty: TypeId) -> Vec<TypeId> {
-        std::iter::successors(Some(ty), |&ty| self.checker.program.types[ty].parent).collect()
-    }
-
     /// The component, type parameter or bindings that `object%name` means. Each extension may add to a generic binding.
     pub fn members(&mut self, ty: TypeId, name: &Name) -> Vec<EntityId> {
         if let Some(path) = self.checker.find_component(ty, name) {
             return self.component(ty, &path, name).into_iter().collect();
         }
         self.checker.complete_bindings(ty);
-        let (lineage, checker) = (self.lineage(ty), &*self.checker);
+        let (lineage, checker) = (Vec::from_iter(self.checker.lineage(ty)), &*self.checker);
         let is_parameter = |&&ty: &&TypeId| {
             checker.type_info[ty].kinds.iter().any(|(kind, _)| kind == name)
                 || checker.program.types[ty].length_parameters.iter().any(|length| length == name)

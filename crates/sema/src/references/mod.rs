@@ -9,6 +9,7 @@ mod describe;
 mod identify;
 mod record;
 mod report;
+mod salvage;
 mod statements;
 mod trace;
 

@@ -1,15 +1,12 @@
-//! IF, DO, BLOCK and ASSOCIATE, and the EXIT and CYCLE statements that leave constructs (F2018 11.1).
+//! IF, DO and BLOCK, and the EXIT and CYCLE statements that leave constructs (F2018 11.1).
 
-use std::rc::Rc;
-
-use hir::{ArraySpec, Assignment, Attributes, Block, Concurrent, Control, Expr, LabelId, Length, Loop, Object, Stmt};
-use hir::{StmtKind, Storage, Type, VariableId};
+use hir::{Block, Concurrent, Control, LabelId, Loop, Stmt};
+use hir::{StmtKind, Type, VariableId};
 use source::Span;
 use syntax::ast::{self, Ident, Locality, LoopControl, Name};
 
 use crate::checker::{Checked, Checker};
 use crate::scope::{ScopeId, ScopeKind};
-use crate::symbol::Entity;
 
 /// A construct that is being checked. Its labels are made when something first jumps to them.
 pub struct Construct {
@@ -84,7 +81,7 @@ impl<'a> Checker<'a> {
         Ok(StmtKind::If(arms.into_iter().flatten().collect(), otherwise))
     }
 
-    fn loop_body(&mut self, body: &'a [ast::Stmt], span: Span) -> Block {
+    pub(super) fn loop_body(&mut self, body: &'a [ast::Stmt], span: Span) -> Block {
         let mut block = self.block(body);
         let cycle = self.body.constructs.last().and_then(|construct| construct.cycle);
         block.extend(cycle.map(|label| Stmt { kind: StmtKind::Label(label), span }));
@@ -143,124 +140,6 @@ impl<'a> Checker<'a> {
         Ok(variable)
     }
 
-    /// Checks the inside of a FORALL or a DO CONCURRENT.
-    pub(super) fn with_indices<T>(
-        &mut self,
-        header: &'a ast::ConcurrentHeader,
-        construct: &'static str,
-        inside: impl FnOnce(&mut Self) -> Checked<T>,
-    ) -> Checked<(Concurrent, T)> {
-        let controls = self.each(&header.ranges, |this, range| {
-            let variable = this.index_variable(&range.variable, header.type_spec.as_ref())?;
-            this.control(variable, range)
-        })?;
-        let is_index = |name: &str| header.ranges.iter().any(|range| range.variable.name == name);
-        let reads_index = |limit: &&Expr| {
-            limit.any(|part| {
-                part.base_variable().is_some_and(|variable| is_index(&self.program.variables[variable].name))
-            })
-        };
-        if let Some(limit) = controls.iter().flat_map(Control::exprs).find(reads_index) {
-            bail!(self, limit.span, "the limits of a {construct} cannot use its own indices");
-        }
-        let outer = self.body.concurrent.replace(construct);
-        let checked = self.in_new_scope(ScopeKind::Construct, |this| {
-            for (range, control) in header.ranges.iter().zip(&controls) {
-                if !this.find_in(this.scope, &range.variable.name).is_empty() {
-                    bail!(this, range.variable.span, "the index `{}` appears twice", range.variable.name);
-                }
-                this.define(&range.variable, Entity::Variable(control.variable));
-            }
-            let mask = header.mask.as_ref().map(|mask| this.condition(mask)).transpose();
-            let checked = inside(this)?;
-            Ok((Concurrent { controls, mask: mask?, has_reduction: false }, checked))
-        });
-        self.body.concurrent = outer;
-        checked
-    }
-
-    /// F2023 11.1.7.5. A reduction variable is simply shared, since iterations that it orders run in turn.
-    fn concurrent_body(&mut self, locality: &'a [Locality], body: &'a ast::Block, span: Span) -> Checked<Block> {
-        let (mut locals, mut block, mut named) = (Vec::new(), Block::new(), Vec::new());
-        for clause in locality {
-            let names = match clause {
-                Locality::Local(names)
-                | Locality::LocalInit(names)
-                | Locality::Shared(names)
-                | Locality::Reduce(names) => &names[..],
-                Locality::DefaultNone => &[],
-            };
-            for ident in names {
-                let outer = self.named_variable(ident)?;
-                if named.contains(&&ident.name) || !self.find_in(self.scope, &ident.name).is_empty() {
-                    bail!(self, ident.span, "`{}` is an index, or already has a locality", ident.name);
-                }
-                named.push(&ident.name);
-                if let Locality::Local(_) | Locality::LocalInit(_) = clause {
-                    let local = self.local_copy(ident, outer)?;
-                    locals.push(local);
-                    if let Locality::LocalInit(_) = clause {
-                        block.push(self.initial_copy(local, outer, ident.span));
-                    }
-                }
-            }
-        }
-        let statements = self.loop_body(body, span);
-        if locality.iter().any(|clause| matches!(clause, Locality::DefaultNone)) {
-            self.check_all_named(&statements, &named);
-        }
-        block.extend(statements);
-        Ok(if locals.is_empty() { block } else { vec![Stmt { kind: StmtKind::Block(locals, block), span }] })
-    }
-
-    fn local_copy(&mut self, ident: &Ident, outer: VariableId) -> Checked<VariableId> {
-        let (mut object, original) = (self.object(outer).clone(), self.variable(outer, ident.span));
-        let is_open = matches!(object.shape, ArraySpec::AssumedSize { .. } | ArraySpec::AssumedRank)
-            || object.ty.is_polymorphic() && !object.is_pointer();
-        if is_open || object.has(Attributes::ALLOCATABLE | Attributes::OPTIONAL) {
-            bail!(
-                self,
-                ident.span,
-                "`{}` cannot be local: it is allocatable, optional, polymorphic or of unknown size",
-                ident.name
-            );
-        }
-        object.attributes &= Attributes::POINTER | Attributes::TARGET | Attributes::CONTIGUOUS | Attributes::VOLATILE;
-        if !object.is_pointer() && object.rank() > 0 {
-            object.attributes -= Attributes::CONTIGUOUS;
-            object.shape = ArraySpec::Explicit(self.each(1..=object.rank(), |this, dimension| {
-                Ok(hir::Bounds {
-                    lower: this.bound_inquiry("lbound", &original, dimension)?,
-                    upper: this.bound_inquiry("ubound", &original, dimension)?,
-                })
-            })?);
-        }
-        for (index, length) in object.lengths.iter_mut().enumerate().filter(|(_, length)| **length != Length::Deferred)
-        {
-            *length = Length::Specified(self.length_inquiry(original.clone(), index)?);
-        }
-        let local = self.new_variable(&ident.name, ident.span, object, Storage::Local);
-        self.define(ident, Entity::Variable(local));
-        Ok(local)
-    }
-
-    fn bound_inquiry(&mut self, name: &str, array: &Expr, dimension: usize) -> Checked<Expr> {
-        let row = intrinsics::lookup(name).expect("the bound inquiries are intrinsics");
-        let arguments =
-            [array.clone(), self.default_integer(dimension as i128, array.span)].map(crate::call::Actual::positional);
-        self.intrinsic_function(row, arguments.into(), array.span)
-    }
-
-    fn initial_copy(&self, local: VariableId, outer: VariableId, span: Span) -> Stmt {
-        let (target, value) = (self.variable(local, span), self.variable(outer, span));
-        let assignment = if self.object(local).is_pointer() {
-            Assignment::Pointer { pointer: target, bounds: hir::PointerBounds::OfTarget, target: value }
-        } else {
-            Assignment::Intrinsic { target, value }
-        };
-        Stmt { kind: StmtKind::Assign(Box::new(assignment)), span }
-    }
-
     pub(super) fn block_construct(&mut self, body: &'a ast::Block) -> StmtKind {
         self.in_new_scope(ScopeKind::Block, |this| {
             this.collect_uses(body);
@@ -274,91 +153,10 @@ impl<'a> Checker<'a> {
         })
     }
 
-    pub(super) fn associate_construct(
-        &mut self,
-        associations: &'a [ast::Association],
-        body: &'a ast::Block,
-    ) -> Checked<StmtKind> {
-        let selectors = self.each(associations, |this, association| this.selector(&association.selector))?;
-        self.in_new_scope(ScopeKind::Construct, |this| {
-            let names = this.each(associations.iter().zip(selectors), |this, (association, selector)| {
-                if !this.find_in(this.scope, &association.name.name).is_empty() {
-                    bail!(this, association.name.span, "the associate name `{}` appears twice", association.name.name);
-                }
-                let object = this.associate_object(&selector, selector.ty);
-                Ok((this.associate_name(&association.name, &selector, object), selector))
-            })?;
-            Ok(StmtKind::Associate(names, this.block(body)))
-        })
-    }
-
-    pub(super) fn selector(&mut self, written: &'a ast::Expr) -> Checked<Expr> {
-        let selector = self.expr(written)?;
-        if matches!(selector.kind, hir::ExprKind::Part(_, hir::Step::Coindex(_))) {
-            bail!(self, selector.span, "a selector cannot be coindexed");
-        }
-        let is_assumed_size =
-            matches!(self.program.whole_object(&selector), Some(Object { shape: ArraySpec::AssumedSize { .. }, .. }));
-        if is_assumed_size { Ok(selector) } else { self.expect_value(selector) }
-    }
-
-    /// The declaration that an associate name of type `ty` has in effect (F2018 11.1.3.3).
-    pub fn associate_object(&self, selector: &Expr, ty: Type) -> Object {
-        let declared = self.last_object(selector);
-        let length = |index: usize| match (selector.length, declared.and_then(|object| object.lengths.get(index))) {
-            (Some(length), _) => Length::Specified(Expr::integer(length.into(), 8, selector.span)),
-            (None, Some(Length::Specified(length))) if !ty.is_character() && length.as_integer().is_some() => {
-                Length::Specified(length.clone())
-            }
-            _ => Length::Assumed,
-        };
-        let inherited = selector.base_variable().map(|variable| self.object(variable).attributes).unwrap_or_default();
-        let mut attributes = inherited & (Attributes::VOLATILE | Attributes::ASYNCHRONOUS);
-        attributes.set(Attributes::TARGET, self.is_target(selector));
-        let is_coindexed = matches!(selector.kind, hir::ExprKind::Part(_, hir::Step::Coindex(_)));
-        let corank = declared.filter(|_| !is_coindexed).map_or(0, |object| object.coshape.rank());
-        let deferred = |rank: usize| if rank == 0 { ArraySpec::Scalar } else { ArraySpec::Deferred(rank as u8) };
-        let lengths = (0..self.length_count(ty)).map(length).collect();
-        Object { ty, lengths, shape: deferred(selector.rank()), coshape: deferred(corank), attributes, interface: None }
-    }
-
-    pub(super) fn associate_name(&mut self, ident: &Ident, selector: &Expr, object: Object) -> VariableId {
-        let variable = self.new_variable(&ident.name, ident.span, object, Storage::Construct);
-        self.may_set(selector);
-        self.variable_info[variable].selector = Some(Rc::new(selector.clone()));
-        self.define(ident, Entity::Variable(variable));
-        variable
-    }
-
     /// The innermost scope that has declarations of its own.
     fn block_scope(&self) -> ScopeId {
         self.enclosing_scopes()
             .find(|&scope| self.scopes[scope].kind != ScopeKind::Construct)
             .expect("a construct is inside a unit")
-    }
-
-    /// DEFAULT (NONE): every variable from outside the loop needs a locality.
-    fn check_all_named(&mut self, block: &Block, named: &[&Name]) {
-        let outside: Vec<ScopeId> = self.enclosing_scopes().skip(1).collect();
-        let mut unnamed = Vec::new();
-        hir::visit::walk_block(block, &mut |stmt| {
-            stmt.for_each_expr(&mut |expr| {
-                expr.walk(&mut |part| {
-                    if let hir::ExprKind::Variable(variable) = part.kind {
-                        unnamed.push((variable, part.span));
-                    }
-                });
-            });
-        });
-        for (variable, span) in unnamed {
-            let (name, info) = (&self.program.variables[variable].name, &self.variable_info[variable]);
-            let is_index = self.program.variables[variable].storage == Storage::Construct && info.selector.is_none();
-            if !is_index
-                && info.scope.is_some_and(|scope| outside.contains(&scope))
-                && named.iter().all(|other| *other != name)
-            {
-                self.error(span, format!("`{name}` needs a locality, since the loop has DEFAULT (NONE)"));
-            }
-        }
     }
 }

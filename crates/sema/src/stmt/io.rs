@@ -6,9 +6,10 @@ use source::{Diagnostic, Span};
 use syntax::ast::{self, ArgumentValue, GenericKind, IoKind};
 
 use super::label::as_label;
-use crate::checker::{Checked, Checker, suggest};
+use crate::checker::{Checked, Checker};
 use crate::expr::text_constant;
 use crate::symbol::Entity;
+use crate::wording::suggest;
 
 const INTEGERS: &[&str] = &["id", "iolength", "iostat", "newunit", "nextrec", "number", "pos", "rec", "recl", "size"];
 const LOGICALS: &[&str] = &["exist", "named", "opened", "pending"];

@@ -49,6 +49,10 @@ pub fn as_label(argument: &ast::Argument) -> Option<Label> {
     }
 }
 
+pub fn alternate_return(argument: &ast::Argument) -> Option<Label> {
+    if let ArgumentValue::AlternateReturn(label) = argument.value { Some(label) } else { None }
+}
+
 /// The names in the CALL statements of a unit itself.
 pub fn called_names(unit: &ast::Unit) -> FxHashSet<Name> {
     let mut survey = Survey::default();
@@ -108,10 +112,7 @@ impl Survey {
                 if let ast::ExprKind::Name(name) = &procedure.kind {
                     self.called.insert(name.clone());
                 }
-                self.jump_to(arguments.iter().filter_map(|argument| match argument.value {
-                    ArgumentValue::AlternateReturn(label) => Some(label),
-                    _ => None,
-                }));
+                self.jump_to(arguments.iter().filter_map(alternate_return));
             }
             Io { control, .. } => {
                 let is_jump = |argument: &&ast::Argument| {

@@ -2,18 +2,21 @@
 
 mod allocate;
 mod assignment;
+mod associate;
+mod concurrent;
 mod construct;
 mod image;
 mod io;
-mod io_values;
+mod io_constraints;
 mod label;
 mod loop_index;
 mod select;
+mod status;
 
 pub use loop_index::LoopIndices;
 
 use hir::{Block, Expr, LabelId, ProcedureKind, Stmt, StmtKind, Stop, Type};
-pub use label::called_names;
+pub use label::{alternate_return, as_label, called_names};
 use source::{Span, Standard, lint};
 use syntax::ast::{self, Declaration};
 

@@ -146,7 +146,7 @@ impl<'a> Checker<'a> {
             }
             Ok(this.guarded(guard, &association.name, &selector, object, &case.body))
         })?;
-        let depth = |ty| std::iter::successors(Some(ty), |&ty| self.program.types[ty].parent).count();
+        let depth = |ty| self.lineage(ty).count();
         arms.sort_by_key(|arm| match arm.guard {
             TypeGuard::TypeIs(_) => Reverse(usize::MAX),
             TypeGuard::ClassIs(ty) => Reverse(depth(ty)),

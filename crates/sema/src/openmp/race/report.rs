@@ -159,7 +159,7 @@ impl Walker<'_> {
             let warning = warning.secondary(clause, "it is made private here");
             self.warnings.push(match self.never_set.contains(&variable) {
                 // No clause would mend it: the program has the same fault without OpenMP.
-                true => Diagnostic { lint: Some(&source::lint::UNINITIALIZED), ..warning },
+                true => warning.into_warning(&source::lint::UNINITIALIZED),
                 false => warning.help(format!("`firstprivate({name})` starts each copy with the original's value")),
             });
         }

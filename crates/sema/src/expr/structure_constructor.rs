@@ -1,156 +1,16 @@
-//! Array constructors and structure constructors (F2018 7.8 and 7.5.10).
+//! Structure constructors (F2018 7.5.10), and those of enumerations.
 
-use hir::{ArrayConstructor, Control, Expr, ExprKind, Item, Length, Object, Storage, Type, TypeId};
-use source::{Diagnostic, Span};
-use syntax::ast::{self, Ident};
+use hir::{Expr, ExprKind, Length, Object, Type, TypeId};
+use source::Span;
+use syntax::ast::{self};
 
 use crate::call::Actual;
 use crate::checker::{Checked, Checker};
 use crate::declare::{LONGEST_CONSTANT, rebase};
-use crate::scope::ScopeKind;
 use crate::symbol::Entity;
 use crate::type_info::ComponentPath;
 
-/// What the items of an array constructor have in common, so far.
-struct Elements {
-    ty: Option<Type>,
-    /// A type specification gave the type, so each item is converted.
-    is_specified: bool,
-    length: Option<i64>,
-    first: Span,
-}
-
-fn item_count(items: &[Item]) -> Option<i64> {
-    items.iter().try_fold(0i64, |total, item| {
-        let count = match item {
-            Item::Expr(value) => value.shape.iter().try_fold(1i64, |size, extent| size.checked_mul((*extent)?))?,
-            Item::Loop(control, items) => {
-                let step = control.step.as_ref().map_or(Some(1), Expr::as_integer)?;
-                let trips = (control.end.as_integer()? - control.start.as_integer()? + step).checked_div(step)?.max(0);
-                if trips == 0 { 0 } else { item_count(items)?.checked_mul(trips as i64)? }
-            }
-        };
-        total.checked_add(count)
-    })
-}
-
 impl<'a> Checker<'a> {
-    pub fn array_constructor(
-        &mut self,
-        spec: Option<&'a ast::TypeSpec>,
-        items: &'a [ast::Expr],
-        span: Span,
-    ) -> Checked<Expr> {
-        let specified = spec.map(|spec| self.complete_type_spec(spec)).transpose()?;
-        let ty = specified.as_ref().map(|object| object.ty);
-        let mut elements = Elements { ty, is_specified: ty.is_some(), length: None, first: span };
-        let items = self.constructor_items(items, &mut elements)?;
-        let Some(ty) = elements.ty else {
-            bail!(self, span, "an empty array constructor needs a type, as in `[integer ::]`")
-        };
-        let (written, length) = match specified.filter(|_| ty.is_character()).map(|mut object| object.lengths.remove(0))
-        {
-            Some(Length::Specified(length)) => (Some(length.clone()), length.as_integer().map(|length| length as i64)),
-            Some(Length::Assumed | Length::Deferred) => {
-                bail!(self, span, "the length of an array constructor must be an expression")
-            }
-            None => (None, elements.length),
-        };
-        let shape = smallvec::smallvec![item_count(&items)];
-        self.fold(Expr {
-            kind: ExprKind::Array(Box::new(ArrayConstructor { length: written, items })),
-            ty,
-            shape,
-            length,
-            span,
-        })
-    }
-
-    fn constructor_items(&mut self, items: &'a [ast::Expr], elements: &mut Elements) -> Checked<Vec<Item>> {
-        self.each(items, |this, item| match &item.kind {
-            ast::ExprKind::ImpliedDo(implied) => this.in_new_scope(ScopeKind::Construct, |this| {
-                let control = this.index_control(&implied.control, implied.type_spec.as_ref())?;
-                Ok(Item::Loop(Box::new(control), this.constructor_items(&implied.items, elements)?))
-            }),
-            _ => this.constructor_value(item, elements).map(Item::Expr),
-        })
-    }
-
-    fn constructor_value(&mut self, written: &'a ast::Expr, elements: &mut Elements) -> Checked<Expr> {
-        if let Some(ty) = elements.ty.filter(|_| elements.is_specified) {
-            let value = self.value_for(written, ty)?;
-            return self.convert_for_assignment(value, ty);
-        }
-        let value = self.value(written)?;
-        if value.ty == Type::Unlimited {
-            bail!(self, value.span, "an array constructor cannot hold a CLASS(*) value");
-        }
-        if elements.ty.is_none() {
-            elements.first = value.span;
-        }
-        let ty = *elements.ty.get_or_insert(value.ty.declared());
-        let (this, first) = match (elements.length, value.length) {
-            _ if !self.program.is_same_type(ty, value.ty) => (self.describe(value.ty), self.describe(ty)),
-            (Some(first), Some(this)) if first != this => (format!("of length {this}"), format!("of length {first}")),
-            _ => {
-                elements.length = elements.length.or(value.length);
-                return Ok(value);
-            }
-        };
-        let diagnostic = Diagnostic::error(value.span, format!("this item is {this}, but an earlier one is {first}"));
-        Err(self.report(
-            diagnostic.secondary(elements.first, "the first item").help("a type before `::` converts every item"),
-        ))
-    }
-
-    /// Makes an index with the type that its name has outside (F2018 19.4).
-    pub fn index_variable(&mut self, ident: &Ident, spec: Option<&'a ast::TypeSpec>) -> Checked<hir::VariableId> {
-        let outer = if spec.is_none() { self.lookup_symbol(&ident.name) } else { None };
-        let ty = match (spec, outer) {
-            (Some(spec), _) => self.type_spec(spec)?.ty,
-            (None, Some(outer)) => match self.entity(outer, ident.span)? {
-                Entity::Variable(variable) => self.object(variable).ty,
-                Entity::Constant(value) => value.ty,
-                _ => self.implicit_type(ident)?.ty,
-            },
-            (None, None) => self.implicit_type(ident)?.ty,
-        };
-        if !matches!(ty, Type::Integer(_)) {
-            bail!(self, ident.span, "the index `{}` must be an INTEGER, but is {}", ident.name, self.describe(ty));
-        }
-        let variable = self.new_variable(&ident.name, ident.span, Object::scalar(ty), Storage::Construct);
-        self.variable_info[variable].is_active_index = true;
-        Ok(variable)
-    }
-
-    /// The control of an implied DO that has an index of its own. The limits do not see that index.
-    pub fn index_control(&mut self, range: &'a ast::LoopRange, spec: Option<&'a ast::TypeSpec>) -> Checked<Control> {
-        let variable = self.index_variable(&range.variable, spec)?;
-        let control = self.control(variable, range);
-        let is_own_name =
-            |part: &Expr| part.base_variable().is_some_and(|id| self.program.variables[id].name == range.variable.name);
-        if let Some(limit) = control.iter().flat_map(Control::exprs).find(|limit| limit.any(is_own_name)) {
-            self.require(source::Standard::Gnu, limit.span, "the name of an implied DO's index in its own limits");
-        }
-        self.define(&range.variable, Entity::Variable(variable));
-        control
-    }
-
-    pub fn control(&mut self, variable: hir::VariableId, range: &'a ast::LoopRange) -> Checked<Control> {
-        let ty = self.object(variable).ty;
-        let mut limit = |written: &'a ast::Expr| {
-            let limit = self.value(written)?;
-            let is_valid = |limit: &Expr| matches!(limit.ty, Type::Integer(_) | Type::Real(_)) && limit.rank() == 0;
-            let limit = self.expect(limit, "a scalar INTEGER", is_valid)?;
-            self.convert(limit, ty)
-        };
-        let (start, end, step) = (limit(&range.start), limit(&range.end), range.step.as_ref().map(limit).transpose()?);
-        if let Some(step) = step.as_ref().filter(|step| step.as_integer() == Some(0)) {
-            bail!(self, step.span, "the step of a loop cannot be zero");
-        }
-        Ok(Control { variable, start: start?, end: end?, step })
-    }
-
     /// `name(arguments)`. The arguments may have been checked already, in the search for a generic's specific.
     pub fn structure_constructor(
         &mut self,
@@ -279,8 +139,7 @@ impl<'a> Checker<'a> {
     /// gfortran takes a first value of an ancestor's type for that ancestor's component.
     fn ancestor_component(&self, ty: TypeId, actual: &Actual) -> Option<ComponentPath> {
         let value = actual.expr()?.ty;
-        let mut ancestors = std::iter::successors(self.program.types[ty].parent, |&ty| self.program.types[ty].parent);
-        let depth = ancestors.position(|ancestor| Some(ancestor) == value.derived())? + 1;
+        let depth = self.lineage(ty).skip(1).position(|ancestor| Some(ancestor) == value.derived())? + 1;
         let component =
             |ty: Type, &index: &usize| ty.derived().map_or(ty, |ty| self.program.types[ty].components[index].object.ty);
         let first = self.component_order(ty).first().map(|path| path.iter().fold(Type::Derived(ty), component));
