@@ -23,18 +23,20 @@ pub struct Form<'a> {
 pub fn forms<'a>(cursor: Cursor<'a>, text: &str) -> Vec<Form<'a>> {
     let (index, name) = (cursor.index, typed::last_word(text.trim_end()).1);
     let mut forms: Vec<Form> =
-        typed::meanings(cursor, text).into_iter().flat_map(|node| forms_of(index, node)).collect();
+        typed::meanings(cursor, text).into_iter().flat_map(|node| forms_of(index, node, &[])).collect();
     if forms.is_empty() && !text.contains('%') {
         forms.extend(
-            index.externals().find(|node| node.name == name).into_iter().flat_map(|node| forms_of(index, node)),
+            index.externals().find(|node| node.name == name).into_iter().flat_map(|node| forms_of(index, node, &[])),
         );
     }
     forms
 }
 
-fn forms_of<'a>(index: &'a Index, node: Node<'a>) -> Vec<Form<'a>> {
+/// `way` has the names that led here. In a faulty program they may go round in a circle.
+fn forms_of<'a>(index: &'a Index, node: Node<'a>, way: &[Node<'a>]) -> Vec<Form<'a>> {
     let callee = index.home(node);
     match callee.kind {
+        _ if way.contains(&callee) => Vec::new(),
         Kind::Procedure if !callee.declaration.is_empty() => {
             vec![Form { callee, dummies: callee.linked(Link::Dummy).collect() }]
         }
@@ -47,7 +49,8 @@ fn forms_of<'a>(index: &'a Index, node: Node<'a>) -> Vec<Form<'a>> {
         _ => {
             let targets =
                 [Link::Specific, Link::Binds, Link::Interface].into_iter().flat_map(|link| callee.linked(link));
-            let mut forms: Vec<Form> = targets.flat_map(|target| forms_of(index, target)).collect();
+            let way = [way, &[callee]].concat();
+            let mut forms: Vec<Form> = targets.flat_map(|target| forms_of(index, target, &way)).collect();
             for passed in callee.linked(Link::Passes) {
                 forms.iter_mut().for_each(|form| form.dummies.retain(|dummy| dummy.name != passed.name));
             }

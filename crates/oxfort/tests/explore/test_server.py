@@ -235,6 +235,12 @@ async def test_signature_help(editor: Editor, typed: str, label: str, active: st
     assert (signature.label, signature.label[start:end]) == (label, active)
 
 
+async def test_a_generic_that_names_itself_has_no_signature(editor: Editor) -> None:
+    text = "type t\ncontains\ngeneric :: g => g\nend type\ntype(t) x\ncall x%g(1)\nend\n"
+    (editor.root / "circle.f90").write_text(text)
+    assert await editor.ask("signatureHelp", "circle.f90", 6, "g(|") is None
+
+
 async def test_symbols(editor: Editor) -> None:
     document = types.TextDocumentIdentifier(editor.open(GEOMETRY).uri)
     [module] = await editor.client.text_document_document_symbol_async(types.DocumentSymbolParams(document))
