@@ -244,6 +244,20 @@ impl Stmt {
         }
     }
 
+    /// Calls `visit` on the call that the statement is, and on each function reference in its own expressions.
+    pub fn for_each_call<'a>(&'a self, visit: &mut dyn FnMut(&'a Call)) {
+        if let StmtKind::Call(call) = &self.kind {
+            visit(call);
+        }
+        self.for_each_expr(&mut |expr| {
+            expr.walk(&mut |part| {
+                if let ExprKind::Call(call) = &part.kind {
+                    visit(call);
+                }
+            });
+        });
+    }
+
     /// Calls `visit` on each block directly inside the statement.
     pub fn for_each_block<'a>(&'a self, visit: &mut dyn FnMut(&'a Block)) {
         match &self.kind {

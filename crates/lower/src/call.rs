@@ -1,6 +1,6 @@
 //! Calls of procedures, and their results.
 
-use hir::{Call, Callee, Dummy, ExprKind, Procedure, ProcedureId, Type, VariableId};
+use hir::{Call, Callee, Dummy, ExprKind, ProcedureId, Type, VariableId};
 use ir::array::Purpose;
 use ir::{Argument, Expr, Place, Reach, Role, Ty};
 
@@ -200,7 +200,7 @@ impl<'a> Lowerer<'a> {
         returning: Returning,
         given: &Given,
     ) -> Option<Operand<'a>> {
-        let (procedure, object) = (&self.program.procedures[call.interface], &self.program.variables[result].object);
+        let object = &self.program.variables[result].object;
         let is_in_register = object.ty == Type::Procedure || fits_register(object.ty) && !object.is_indirect();
         if is_in_register && matches!(returning, Returning::Value(_)) {
             return None;
@@ -210,11 +210,12 @@ impl<'a> Lowerer<'a> {
             dummy.and_then(|id| self.function.bindings.get(&id)?.result_length.clone()).unwrap_or(Expr::ZERO)
         });
         if object.is_indirect() {
-            let length = self.in_callee(procedure, object, given, |this| this.declared_length(object, assumed_length));
+            let length =
+                self.in_callee(call.interface, object, given, |this| this.declared_length(object, assumed_length));
             return Some(Holder::new(self.slot(hir::layout::holder_size(object), 8), object, length).into());
         }
         let (element, bounds) =
-            self.in_callee(procedure, object, given, |this| this.declared_layout(result, assumed_length));
+            self.in_callee(call.interface, object, given, |this| this.declared_layout(result, assumed_length));
         let shape: Vec<_> = bounds.into_iter().map(|(_, extent)| extent).collect();
         Some(self.temporary(element, &shape, Purpose::FunctionResult).into())
     }
@@ -222,13 +223,13 @@ impl<'a> Lowerer<'a> {
     /// Runs `build` with the dummies that `object` depends on standing for the arguments of a call.
     fn in_callee<T>(
         &mut self,
-        procedure: &'a Procedure,
+        callee: ProcedureId,
         object: &'a hir::Object,
         given: &Given,
         build: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let mut needed = Vec::new();
-        self.needed_variables(object, given, &mut needed);
+        self.needed_variables(callee, object, given, &mut needed);
         let unbound = needed.iter().map(|&id| (id, Binding::from(Operand::Scalar(Expr::ZERO))));
         self.with_bindings(unbound, |this| {
             for &id in &needed {
@@ -236,7 +237,7 @@ impl<'a> Lowerer<'a> {
                 let binding = match given.iter().find(|(dummy, _)| *dummy == id).cloned() {
                     Some((_, mut incoming)) => {
                         this.hold_in_place(&mut incoming.value);
-                        this.dummy_binding(procedure, id, incoming)
+                        this.dummy_binding(&this.program.procedures[callee], id, incoming)
                     }
                     None => {
                         let absent = this.absent();
@@ -258,17 +259,17 @@ impl<'a> Lowerer<'a> {
 
     /// Adds the callee's variables that a declaration depends on, each after its own dependencies: its dummies, and
     /// the automatic objects that it inquires about.
-    fn needed_variables(&self, object: &hir::Object, given: &Given, needed: &mut Vec<VariableId>) {
+    fn needed_variables(&self, callee: ProcedureId, object: &hir::Object, given: &Given, needed: &mut Vec<VariableId>) {
         object.for_each_expr(&mut |expr| {
             expr.walk(&mut |part| {
                 let ExprKind::Variable(id) = part.kind else { return };
                 let hir::Variable { object: named, storage, .. } = &self.program.variables[id];
                 let is_automatic = *storage == hir::Storage::Local
                     && hir::layout::object_size(self.program, named).is_none()
-                    && !self.hosts.is_captured(id);
+                    && self.hosts.host_of(id).is_none_or(|host| host == callee);
                 let is_own = is_automatic || given.iter().any(|(dummy, _)| *dummy == id);
                 if is_own && !needed.contains(&id) && !std::ptr::eq(named, object) {
-                    self.needed_variables(named, given, needed);
+                    self.needed_variables(callee, named, given, needed);
                     needed.push(id);
                 }
             });

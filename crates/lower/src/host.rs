@@ -15,7 +15,8 @@ const WORD: u64 = 8;
 
 #[derive(Default)]
 pub struct Hosts<'a> {
-    captured: FxHashSet<VariableId>,
+    /// The variables that internal procedures name, each with its host.
+    captured: FxHashMap<VariableId, ProcedureId>,
     main_variables: FxHashSet<VariableId>,
     /// Of each host.
     locals: FxHashMap<ProcedureId, Vec<VariableId>>,
@@ -72,7 +73,7 @@ impl Hosts<'_> {
             }
             let mut used: Vec<_> = names.variables.into_iter().filter(|id| owners.get(id) == Some(&host)).collect();
             used.sort_unstable();
-            hosts.captured.extend(&used);
+            hosts.captured.extend(used.iter().map(|&id| (id, host)));
             if !used.is_empty() && program.procedures[host].kind != ProcedureKind::Main {
                 hosts.frames.entry(host).or_default();
                 hosts.uses.insert(procedure, used);
@@ -97,7 +98,12 @@ impl Hosts<'_> {
     }
 
     pub fn is_captured(&self, variable: VariableId) -> bool {
-        self.captured.contains(&variable)
+        self.captured.contains_key(&variable)
+    }
+
+    /// The procedure that owns a variable, if an internal procedure names it.
+    pub fn host_of(&self, variable: VariableId) -> Option<ProcedureId> {
+        self.captured.get(&variable).copied()
     }
 }
 

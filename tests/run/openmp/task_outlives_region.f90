@@ -6,7 +6,31 @@ program task_outlives_region
   integer :: results(100)
   call fill(7, results)
   if (any(results /= 7)) error stop 1
+  call fill_in_callee(8, results)
+  if (any(results /= 8)) error stop 2
 contains
+  subroutine fill_in_callee(value, results)
+    integer, intent(in) :: value
+    integer, intent(out) :: results(100)
+    !$omp parallel
+    !$omp masked
+    call spawn(value, results)
+    !$omp end masked
+    !$omp end parallel
+  end subroutine
+
+  subroutine spawn(value, results)
+    integer, intent(in) :: value
+    integer, intent(out) :: results(100)
+    integer :: i
+    do i = 1, 100
+      !$omp task shared(value, results)
+      call linger()
+      results(i) = value
+      !$omp end task
+    end do
+  end subroutine
+
   subroutine fill(value, results)
     integer, intent(in) :: value
     integer, intent(out) :: results(100)

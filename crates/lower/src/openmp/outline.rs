@@ -163,8 +163,8 @@ impl<'a> Lowerer<'a> {
         needed
     }
 
-    /// The variables that the tasks of a region share. A task may run at the region's closing barrier, when the outlined
-    /// function has returned and its copies are gone.
+    /// The variables that a region's tasks may share, counting the tasks that its callees make. A task may run at the
+    /// closing barrier, when the outlined function has returned and its copies are gone.
     fn shared_with_tasks(&self, block: &hir::Block) -> FxHashSet<VariableId> {
         let mut shared = FxHashSet::default();
         hir::visit::walk_block(block, &mut |stmt| {
@@ -173,6 +173,11 @@ impl<'a> Lowerer<'a> {
                 let named = crate::host::names_in(self.program, task).into_iter();
                 shared.extend(named.filter(|&id| task.attribute(id).is_none_or(|it| it == Attribute::Shared)));
             }
+            stmt.for_each_call(&mut |call| {
+                if !self.program.procedures[call.interface].is_pure {
+                    call.for_each_expr(&mut |actual| shared.extend(actual.base_variable()));
+                }
+            });
         });
         shared
     }
