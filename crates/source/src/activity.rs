@@ -12,7 +12,8 @@ struct Activity {
 }
 
 thread_local! {
-    static CURRENT: RefCell<Activity> = const { RefCell::new(Activity { doing: "", name: String::new(), start: None }) };
+    static CURRENT: RefCell<Activity> =
+        const { RefCell::new(Activity { doing: "", name: String::new(), start: None }) };
 }
 
 /// The time of each step, summed over files and threads, in the order that they first ended.

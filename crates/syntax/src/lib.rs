@@ -8,8 +8,10 @@
 //! symbols and does no I/O. Nesting is limited, but a long sum is a tree as deep as the sum is long.
 
 pub mod ast;
+mod encoding;
 mod marks;
 mod normalize;
+mod not_ascii;
 mod options;
 mod parser;
 mod preprocessor;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use source::{Code, Diagnostic, SourceMap, Span};
 
+use crate::encoding::plain_text;
 use crate::{FileReader, Mark, Options};
 
 const INCLUDE_DEPTH_LIMIT: usize = 200;
@@ -42,15 +43,9 @@ impl<'a> Session<'a> {
         self.diagnostics.push(Diagnostic::error(span, message));
     }
 
-    /// Adds a file to the source map, without its byte order mark or final Ctrl-Z.
+    /// Adds a file to the source map, as plain text.
     pub fn open(&mut self, path: PathBuf, bytes: Vec<u8>) -> Text {
-        let mut bytes = without_byte_order_mark(bytes);
-        if !bytes.contains(&b'\n') {
-            // Old Macs ended lines with a carriage return alone.
-            bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
-        }
-        bytes.truncate(bytes.trim_ascii_end().strip_suffix(b"\x1a").map_or(bytes.len(), <[u8]>::len));
-        let (base, bytes) = self.sources.add_file(path.to_string_lossy().into_owned(), bytes);
+        let (base, bytes) = self.sources.add_file(path.to_string_lossy().into_owned(), plain_text(bytes));
         Text { path, base, bytes }
     }
 
@@ -96,23 +91,5 @@ impl<'a> Session<'a> {
         let path = path.map(|(path, _)| path.replace("\\\"", "\"").replace("\\\\", "\\"));
         self.sources.add_line_marker(offset, line, path);
         true
-    }
-}
-
-/// Text that is marked as UTF-16 or UTF-32, as Windows tools save it, becomes UTF-8.
-fn without_byte_order_mark(bytes: Vec<u8>) -> Vec<u8> {
-    let from_16 = |text: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&text.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let from_32 = |text: &[u8], unit: fn([u8; 4]) -> u32| -> String {
-        text.as_chunks().0.iter().map(|&it| char::from_u32(unit(it)).unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    match &bytes[..] {
-        [0xef, 0xbb, 0xbf, text @ ..] => text.to_vec(),
-        [0xff, 0xfe, 0, 0, text @ ..] => from_32(text, u32::from_le_bytes).into(),
-        [0, 0, 0xfe, 0xff, text @ ..] => from_32(text, u32::from_be_bytes).into(),
-        [0xff, 0xfe, text @ ..] => from_16(text, u16::from_le_bytes).into(),
-        [0xfe, 0xff, text @ ..] => from_16(text, u16::from_be_bytes).into(),
-        _ => bytes,
     }
 }

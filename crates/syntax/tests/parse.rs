@@ -133,3 +133,33 @@ fn conditions_select_lines_and_markers_keep_count() {
     assert_eq!(preprocess(text, PreprocessMode::WithLineMarkers), expected);
     assert_eq!(preprocess(text, PreprocessMode::Macros), "#define SIZE 8\n");
 }
+
+#[test]
+fn line_ends_marks_and_padding_leave_the_text_as_it_was() {
+    let clean = "      S = 'A\n     &B'\n      K = 1\n      END\n";
+    let wide = |pair: fn(char) -> [char; 2]| clean.chars().flat_map(pair).collect::<String>();
+    for saved in [
+        clean.replace('\n', "\r\r\n"),
+        clean.replace("      K", "\u{feff}      K"),
+        format!("{clean}\0\0\0"),
+        wide(|character| [character, '\0']),
+        wide(|character| ['\0', character]),
+    ] {
+        assert_eq!(assignments(&saved, Form::Fixed), assignments(clean, Form::Fixed), "{saved:?}");
+    }
+}
+
+#[test]
+fn a_character_that_only_looks_like_ascii_is_named() {
+    for (text, form, message) in [
+        ("x = 'é' // ‘a’\nend".as_bytes(), Form::Free, "U+2018 is a typographic quote"),
+        (b"x = 1 \x96 2\nend", Form::Free, "U+2013 is a typographic dash"),
+        ("\u{a0}x = 1\nend".as_bytes(), Form::Free, "U+00A0 is a typographic space"),
+        ("\u{a0}     x = 1\n      end".as_bytes(), Form::Fixed, "U+00A0 is a typographic space"),
+        ("x = π\nend".as_bytes(), Form::Free, "U+03C0 is not ASCII"),
+    ] {
+        let options = Options { form, ..Options::default() };
+        let parsed = syntax::parse(Path::new("a"), text.into(), &options, &read, &mut SourceMap::new());
+        assert_eq!(Vec::from_iter(parsed.diagnostics.iter().map(|diagnostic| &diagnostic.message)), [message]);
+    }
+}

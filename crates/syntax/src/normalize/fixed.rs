@@ -60,7 +60,8 @@ impl Normalizer<'_, '_> {
         if has_bad_label {
             let error = Diagnostic::error(label.trim_start().span(), "columns 1 to 5 may hold only a label");
             let help = "in fixed form a statement starts in column 7; for free form use a .f90 suffix or -ffree-form";
-            return self.session.diagnostics.push(error.help(help));
+            let not_ascii = crate::not_ascii::find(line.bytes, line.origin).filter(|_| !label.bytes.is_ascii());
+            return self.session.diagnostics.push(not_ascii.unwrap_or(error.help(help)));
         }
         match continuation {
             None => self.start_fixed_statement(label),

@@ -149,7 +149,8 @@ impl Normalizer<'_, '_> {
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', &file.bytes).chain([file.bytes.len()]) {
             let bytes = &file.bytes[start..end];
-            let line = Piece { bytes: bytes.strip_suffix(b"\r").unwrap_or(bytes), origin: file.base + start as u32 };
+            let length = bytes.iter().rposition(|&byte| byte != b'\r').map_or(0, |last| last + 1);
+            let line = Piece { bytes: &bytes[..length], origin: file.base + start as u32 };
             start = end + 1;
             match line.bytes {
                 [] => {}

@@ -148,10 +148,15 @@ impl Parser<'_> {
         result
     }
 
+    /// A character in the current statement that no rule could take.
+    fn not_ascii(&self) -> Option<Diagnostic> {
+        crate::not_ascii::find(&self.text[self.start..self.end], self.statement_span().start)
+    }
+
     /// Runs a rule that must take the rest of the statement, reports any failure, and moves to the next statement.
     fn finish<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parse<T>) -> Option<T> {
         let result = rule(self).and_then(|value| self.expect_end().map(|()| value));
-        let result = result.map_err(|diagnostic| self.report(*diagnostic)).ok();
+        let result = result.map_err(|diagnostic| self.report(self.not_ascii().unwrap_or(*diagnostic))).ok();
         self.next_statement();
         result
     }
