@@ -50,10 +50,11 @@ fn references() -> impl Iterator<Item = u8> + Clone {
 
 const DAMAGED: &str = "the module file `m.mod` is damaged";
 
+/// The first record of this intrinsic module is a type, and it has no file to be read again from.
 #[test]
 fn a_name_leads_to_a_record_that_is_not_a_symbol() {
-    let file = ModuleFile::of("module m\ninteger a, b\nend\n");
-    let messages = file.messages_when_damaged(references(), "use m\nvolatile a\nvolatile b\nend\n");
+    let file = ModuleFile::of("module m\nuse ieee_features, only: ieee_features_type\nend\n");
+    let messages = file.messages_when_damaged(references(), "use m\ntype(ieee_features_type) a\nend\n");
     assert!(messages.iter().any(|message| message == DAMAGED));
 }
 

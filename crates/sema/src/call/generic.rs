@@ -21,6 +21,8 @@ enum Fit {
     Elemental,
     /// A procedure that may be a function or a subroutine has been given the benefit of the doubt.
     Doubtful,
+    /// An argument is not the pointer or allocatable that its dummy is. Chosen only to say so, if all else fails.
+    Unfit,
 }
 
 /// A call, or the operands back again if no defined operation takes them.
@@ -91,7 +93,7 @@ impl<'a> Checker<'a> {
         let is_null = matches!(value.kind, ExprKind::Null);
         let lacks_attribute = object.is_allocatable() && !self.is_allocatable(value)
             || object.is_pointer() && !self.suits_pointer(object, value);
-        Some(if lacks_attribute && !is_null { Fit::Doubtful } else { Fit::Exact })
+        Some(if lacks_attribute && !is_null { Fit::Unfit } else { Fit::Exact })
     }
 
     pub(super) fn specific_target(&mut self, symbol: SymbolId, span: Span) -> Option<(Target, ProcedureId)> {
@@ -149,6 +151,13 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The specific that was found or, failing one that fits, the intrinsic.
+    fn or_intrinsic(&mut self, found: Option<(Fit, Target)>, ident: &Ident, is_function: bool) -> Option<Target> {
+        let fits = found.as_ref().is_some_and(|(fit, _)| *fit < Fit::Unfit);
+        let intrinsic = if fits { None } else { self.extended_intrinsic(ident, is_function) };
+        intrinsic.map(Target::Intrinsic).or(found.map(|(_, target)| target))
+    }
+
     /// F2018 14.2.2: a generic of one module and an unrelated procedure of another cannot share a name that is used.
     fn check_generic_is_alone(&mut self, ident: &Ident) -> Checked<()> {
         let crate::scope::Meaning { symbol: Some(symbol), generic: Some(generic) } = self.lookup(&ident.name) else {
@@ -156,8 +165,8 @@ impl<'a> Checker<'a> {
         };
         let Entity::Procedure(procedure) = self.resolve(symbol) else { return Ok(()) };
         let is_specific = |this: &mut Self, other| {
-            other == symbol
-                || matches!(this.resolve(other), Entity::Procedure(it) if this.program.procedures[it].link_name == this.program.procedures[procedure].link_name)
+            let Entity::Procedure(other) = this.resolve(other) else { return false };
+            this.program.procedures[other].link_name == this.program.procedures[procedure].link_name
         };
         let specifics = self.specifics(generic);
         if self.symbols[symbol].scope == self.scope
@@ -180,14 +189,12 @@ impl<'a> Checker<'a> {
         let found = self.search_generics(&ident.name, &actuals, true, ident.span);
         let homonym = self.lookup_symbol(&ident.name).map(|symbol| self.resolve(symbol));
         let target = match (found, homonym) {
-            (None | Some((Fit::Doubtful, _)), Some(entity @ (Entity::Type(_) | Entity::Template(_)))) => {
+            (None | Some((Fit::Unfit, _)), Some(entity @ (Entity::Type(_) | Entity::Template(_)))) => {
                 return self.structure_constructor(&entity, arguments, Some(actuals), span);
             }
-            (Some((_, target)), _) => target,
-            (None, _) => match self.extended_intrinsic(ident, true) {
-                Some(row) => Target::Intrinsic(row),
-                None => return Err(self.no_specific(ident, &actuals, span)),
-            },
+            (found, _) => {
+                self.or_intrinsic(found, ident, true).ok_or_else(|| self.no_specific(ident, &actuals, span))?
+            }
         };
         self.call_function(target, ident, actuals, span)
     }
@@ -195,10 +202,8 @@ impl<'a> Checker<'a> {
     pub fn generic_subroutine(&mut self, ident: &Ident, actuals: &[Actual], span: Span) -> Checked<Target> {
         self.note_generic(ident);
         self.check_generic_is_alone(ident)?;
-        let found = self.search_generics(&ident.name, actuals, false, ident.span).map(|(_, target)| target);
-        found
-            .or_else(|| self.extended_intrinsic(ident, false).map(Target::Intrinsic))
-            .ok_or_else(|| self.no_specific(ident, actuals, span))
+        let found = self.search_generics(&ident.name, actuals, false, ident.span);
+        self.or_intrinsic(found, ident, false).ok_or_else(|| self.no_specific(ident, actuals, span))
     }
 
     fn no_specific(&mut self, ident: &Ident, actuals: &[Actual], span: Span) -> Reported {

@@ -21,7 +21,12 @@ impl Checker<'_> {
             return;
         };
         let unit = self.scopes[self.symbols[symbol].scope].specification.unit.expect("it has statements");
-        let only_lists_names = matches!(&unit.body[used].kind, StmtKind::Declaration(it) if matches!(**it, Declaration::Common(_) | Declaration::Equivalence(_) | Declaration::CrayPointers(_)));
+        let only_lists_names = match &unit.body[used].kind {
+            StmtKind::Declaration(it) => {
+                matches!(**it, Declaration::Common(_) | Declaration::Equivalence(_) | Declaration::CrayPointers(_))
+            }
+            _ => false,
+        };
         if used >= typed || only_lists_names {
             return;
         }

@@ -299,8 +299,8 @@ impl<'a> Checker<'a> {
             };
             let object = self.object(variable);
             let is_data = item.rank() > 0 || object.is_indirect();
-            let is_address = !is_data
-                && matches!(item.ty, hir::Type::Derived(ty) if self.program.types[ty].builtin == Some(hir::Builtin::CPointer));
+            let builtin = item.ty.derived().and_then(|ty| self.program.types[ty].builtin);
+            let is_address = !is_data && builtin == Some(hir::Builtin::CPointer);
             let is_cray_pointer = item.ty == hir::Type::Integer(8);
             if !is_data && !is_address && !is_cray_pointer {
                 bail!(self, item.span, "`aligned` needs an array, a pointer, an allocatable or a `c_ptr`");
