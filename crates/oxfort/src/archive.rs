@@ -5,10 +5,13 @@
 //! it links beside libgfortran and beside other Rust code, and leaves the C library's maths alone.
 
 use std::ffi::OsStr;
-use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
+use object::elf::{ELFOSABI_GNU, STB_GLOBAL, STB_GNU_UNIQUE, Sym64};
+use object::pod::slice_from_all_bytes_mut;
+use object::read::elf::{ElfFile64, Sym};
+use object::{LittleEndian, Object, ObjectSection};
 use target::Target;
 
 pub const FILE: &str = "liboxfort_runtime.a";
@@ -44,30 +47,15 @@ pub fn build(cargo: &OsStr, profile: &str, target: &Target, work: &Path) -> Resu
 /// whole process, even between libraries that are opened with `RTLD_LOCAL`, so there is one table of I/O units.
 fn with_unique_symbols(mut elf: Vec<u8>) -> Vec<u8> {
     const EI_OSABI: usize = 7;
-    const ELFOSABI_GNU: u8 = 3;
-    const E_SHOFF: Range<usize> = 0x28..0x30;
-    const E_SHNUM: Range<usize> = 0x3c..0x3e;
-    const SECTION_HEADER_SIZE: usize = 64;
-    const SH_TYPE: Range<usize> = 4..8;
-    const SH_OFFSET: Range<usize> = 24..32;
-    const SH_SIZE: Range<usize> = 32..40;
-    const SHT_SYMTAB: usize = 2;
-    const SYMBOL_SIZE: usize = 24;
-    const ST_INFO: usize = 4;
-    const ST_SHNDX: Range<usize> = 6..8;
-    const STB_GLOBAL: u8 = 1;
-    const STB_GNU_UNIQUE: u8 = 10;
-
-    let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | usize::from(byte));
-    let mut sections = elf[number(&elf[E_SHOFF])..].chunks(SECTION_HEADER_SIZE).take(number(&elf[E_SHNUM]));
-    let table = sections.find(|section| number(&section[SH_TYPE]) == SHT_SYMTAB).expect("an object has symbols");
-    let (start, size) = (number(&table[SH_OFFSET]), number(&table[SH_SIZE]));
-    for symbol in elf[start..][..size].chunks_mut(SYMBOL_SIZE) {
-        if symbol[ST_INFO] >> 4 == STB_GLOBAL && number(&symbol[ST_SHNDX]) != 0 {
-            symbol[ST_INFO] = STB_GNU_UNIQUE << 4 | symbol[ST_INFO] & 0xf;
+    let file = ElfFile64::<LittleEndian>::parse(&elf[..]).expect("ld has written an object");
+    let (start, size) = file.section_by_name(".symtab").and_then(|it| it.file_range()).expect("an object has symbols");
+    let table = slice_from_all_bytes_mut::<Sym64<LittleEndian>>(&mut elf[start as usize..][..size as usize]);
+    for symbol in table.expect("the table holds whole symbols") {
+        if symbol.st_bind() == STB_GLOBAL && !symbol.is_undefined(LittleEndian) {
+            symbol.set_st_info(STB_GNU_UNIQUE, symbol.st_type());
         }
     }
-    elf[EI_OSABI] = ELFOSABI_GNU;
+    elf[EI_OSABI] = ELFOSABI_GNU.0;
     elf
 }
 

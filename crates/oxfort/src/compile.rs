@@ -8,7 +8,7 @@ use syntax::{Form, PreprocessMode};
 
 use crate::dependencies::Footprint;
 use crate::invocation::{Invocation, Stage, form_of};
-use crate::{Failure, Result, files, openmp};
+use crate::{Failure, Result, files, omp_lib, sharing};
 
 pub struct Source<'a> {
     pub path: &'a Path,
@@ -21,7 +21,7 @@ pub struct ModulePath<'a>(pub Vec<PathBuf>, pub &'a Invocation);
 
 impl sema::ModuleSource for ModulePath<'_> {
     fn read(&self, file_name: &str) -> Option<(PathBuf, Vec<u8>)> {
-        if let Some(bytes) = openmp::module_file(file_name, self.1.lower.openmp, &self.1.sema) {
+        if let Some(bytes) = omp_lib::module_file(file_name, self.1.lower.openmp, &self.1.sema) {
             return Some((PathBuf::new(), bytes));
         }
         let mut paths = self.0.iter().map(|directory| directory.join(file_name));
@@ -38,7 +38,7 @@ pub struct Parsed {
 
 pub fn reader(invocation: &Invocation) -> impl syntax::FileReader {
     |path: &Path| {
-        let own = || path.ends_with("omp_lib.h").then(|| openmp::header(invocation.lower.openmp).into());
+        let own = || path.ends_with("omp_lib.h").then(|| omp_lib::header(invocation.lower.openmp).into());
         std::fs::read(path).ok().or_else(own)
     }
 }
@@ -105,7 +105,7 @@ impl Parsed {
         if invocation.c_header != lower::Selection::default() {
             files::print(lower::c_header(&program, &sources, &invocation.lower, invocation.c_header).as_bytes())?;
         }
-        invocation.reporting.show_remarks(openmp::sharing_remarks(&program), &sources)?;
+        invocation.reporting.show_remarks(sharing::remarks(&program), &sources)?;
         let mut code = Vec::new();
         if invocation.stage > Stage::Check {
             let mut module = match lower::lower(&program, &sources, &invocation.lower) {

@@ -1,14 +1,13 @@
 //! The steps of one command: each source to its output, then the link.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::compile::Source;
 use crate::dependencies::Footprint;
+use crate::failure::keep_going;
 use crate::invocation::{Input, Invocation, Language, Stage};
 use crate::outputs::Outputs;
-use crate::report::keep_going;
-use crate::{Result, dependencies, files, identity, link};
+use crate::{Result, cc, dependencies, files, identity, link};
 
 pub fn drive(invocation: &Invocation) -> Result<()> {
     if let Some(query) = &invocation.query {
@@ -83,22 +82,13 @@ fn compile_and_link(invocation: &Invocation) -> Result<()> {
     outputs
         .finish()
         .and(outcome)
-        .and_then(|()| link::link(invocation, linker_words(invocation, scratch.path()), &output, scratch.path()))
+        .and_then(|()| link::link(invocation, &output, scratch.path()))
         .inspect_err(|_| files::discard(&output))
 }
 
 /// The temporary object of the input at `position`.
 pub fn object_for(scratch: &Path, position: usize) -> PathBuf {
     scratch.join(format!("{position}.o"))
-}
-
-pub fn linker_words(invocation: &Invocation, scratch: &Path) -> Vec<OsString> {
-    let word = |(position, input): (usize, &Input)| match input {
-        Input::Source(..) => object_for(scratch, position).into(),
-        Input::Binary(path) => path.into(),
-        Input::LinkerWord(word) => word.into(),
-    };
-    invocation.inputs.iter().enumerate().map(word).collect()
 }
 
 fn compile(
@@ -109,7 +99,7 @@ fn compile(
     outputs: &mut Outputs,
 ) -> Result<()> {
     let &Language::Fortran { form, is_preprocessed } = language else {
-        return compile_foreign(invocation, path, language, output);
+        return cc::compile(invocation, path, language, output);
     };
     let outcome = compile_fortran(invocation, &Source { path, form, is_preprocessed }, output, outputs);
     if outcome.is_err() && invocation.stage != Stage::Check {
@@ -137,26 +127,4 @@ fn write_dependencies(invocation: &Invocation, source: &Source, output: &Path, f
     let is_named = matches!(invocation.stage, Stage::Assembly | Stage::Object);
     let object = if is_named { output.into() } else { named_after(source.path, "o") };
     dependencies::write(invocation, source.path, &object, footprint)
-}
-
-pub fn compile_foreign(invocation: &Invocation, path: &Path, language: &Language, output: &Path) -> Result<()> {
-    source::activity::begin("running cc", &path.to_string_lossy());
-    let target = invocation.codegen.target;
-    let mut command = link::cc(target);
-    let step = match invocation.stage {
-        Stage::Preprocess => "-E",
-        Stage::Check => "-fsyntax-only",
-        Stage::Assembly => "-S",
-        Stage::Object | Stage::Link => "-c",
-    };
-    command.arg(step).args(&invocation.foreign_flags);
-    // Most C needs no Fortran header, so it compiles even with no cache to unpack that to.
-    if let Ok(directory) = link::header_directory() {
-        command.arg("-isystem").arg(directory);
-    }
-    command.args(invocation.lists_macros.then_some("-dM")).args(invocation.no_line_markers.then_some("-P"));
-    if let Language::Foreign(Some(name)) = language {
-        command.args(["-x", name]);
-    }
-    link::run_cc(target, command.arg(path).arg("-o").arg(output))
 }

@@ -26,14 +26,23 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         return print(bytes);
     }
     // A device, a pipe or a link is written through, not replaced.
-    let is_special = fs::symlink_metadata(path).is_ok_and(|metadata| !metadata.is_file());
-    let outcome = if is_special { fs::write(path, bytes) } else { replace(path, bytes) };
+    save(path, bytes, fs::symlink_metadata(path), 0o666)
+}
+
+/// As a linker does, this replaces a link to an ordinary file.
+pub fn write_program(path: &Path, bytes: &[u8]) -> Result<()> {
+    save(path, bytes, fs::metadata(path), 0o777)
+}
+
+fn save(path: &Path, bytes: &[u8], existing: io::Result<fs::Metadata>, mode: u32) -> Result<()> {
+    let is_special = existing.is_ok_and(|metadata| !metadata.is_file());
+    let outcome = if is_special { fs::write(path, bytes) } else { replace(path, bytes, mode) };
     Ok(outcome.map_err(|error| format!("cannot write {}: {error}", path.display()))?)
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, bytes: &[u8], mode: u32) -> io::Result<()> {
     let directory = path.parent().unwrap_or(Path::new(""));
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(directory)?;
+    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(directory)?;
     file.write_all(bytes)?;
     file.persist(path)?;
     Ok(())

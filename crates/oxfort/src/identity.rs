@@ -3,7 +3,7 @@
 use syntax::MacroOption;
 
 use crate::invocation::{Invocation, Query};
-use crate::{Result, files, link};
+use crate::{Result, cc, files, runtime};
 
 /// The release of gfortran whose behaviour is followed.
 const GNU_VERSION: [u32; 3] = [16, 2, 0];
@@ -11,9 +11,9 @@ const GNU_VERSION: [u32; 3] = [16, 2, 0];
 const HELP: &str = "\
 Usage: oxfort [OPTION]... FILE...            compile and link, with gfortran's options
        oxfort run [OPTION]... FILE... [-- ARGUMENT...]
-       oxfort xref [OPTION]... QUERY [PATH]...   (see oxfort xref --help)
-       oxfort lsp [OPTION]...
                                              compile, in module order, and run
+       oxfort xref QUERY [PATH]...           search by what names mean; see oxfort xref --help
+       oxfort lsp [OPTION]...                serve an editor
        oxfort build-runtime --target=TRIPLE  build the library that programs for another machine need
 
   -c  -S  -E  -fsyntax-only   stop at an object, assembly, preprocessed text, or checking
@@ -21,7 +21,8 @@ Usage: oxfort [OPTION]... FILE...            compile and link, with gfortran's o
   -I DIR  -J DIR              look for modules and included files; write modules
   -O0 .. -O3  -Os  -Ofast     optimise; add -march=native for this processor
   -g  -fcheck=bounds  -Wall   help to find faults
-  --explain                   say, by line, where array temporaries were made or spared, and what was fused
+  --explain                   say, by line, where array temporaries are made, and what is done to each loop
+  -fopenmp  -fautopar         run OpenMP's constructs, or any independent loop, on threads
   --target=TRIPLE             compile for another machine, such as aarch64-linux-gnu
   -fc-prototypes              print a C header for what has BIND(C)
   -fjobs=N  -ftime-report     compile on at most N threads; say where the time went
@@ -48,18 +49,17 @@ pub fn answer(query: &Query, invocation: &Invocation) -> Result<()> {
         Query::Version => version() + "\n",
         Query::VersionNumber => gnu_version() + "\n",
         Query::Machine => format!("{}\n", target.name),
-        Query::HeaderDirectory => format!("{}\n", link::header_directory()?.display()),
+        Query::HeaderDirectory => format!("{}\n", runtime::header_directory()?.display()),
         Query::Completions(start) => {
             crate::flags::names().filter(|name| name.starts_with(start)).map(|name| name + "\n").collect()
         }
         Query::Help => HELP.into(),
         Query::SearchDirectories => {
-            let output = link::cc(target).arg("-print-search-dirs").output();
-            let output = output.map_err(|error| format!("cannot run cc: {error}"))?;
-            let ours = link::search_directories(target)?.map(|directory| directory.display().to_string()).join(":");
-            String::from_utf8_lossy(&output.stdout).replace("libraries: =", &format!("libraries: ={ours}:"))
+            let [theirs, _] = cc::ask(target, cc::command(target).arg("-print-search-dirs"))?;
+            let ours = runtime::search_directories(target)?.map(|directory| directory.display().to_string()).join(":");
+            theirs.replace("libraries: =", &format!("libraries: ={ours}:"))
         }
-        Query::Toolchain(flag) => return link::run_cc(target, link::cc(target).arg(flag)),
+        Query::Toolchain(flag) => return cc::run(target, cc::command(target).arg(flag)),
     };
     files::print(text.as_bytes())
 }
@@ -75,7 +75,7 @@ pub fn macros(invocation: &Invocation) -> Vec<MacroOption> {
         format!("__FINITE_MATH_ONLY__={}", u8::from(invocation.codegen.fast_math)),
     ];
     definitions.extend(date_and_time());
-    definitions.extend(invocation.lower.openmp.map(|_| format!("_OPENMP={}", crate::openmp::VERSION)));
+    definitions.extend(invocation.lower.openmp.map(|_| format!("_OPENMP={}", crate::omp_lib::VERSION)));
     let fixed = "__GFORTRAN__ __OXFORT__ _LANGUAGE_FORTRAN __STDC_HOSTED__ __CHAR_BIT__=8 \
         __SIZEOF_POINTER__=8 __SIZEOF_SHORT__=2 __SIZEOF_INT__=4 __SIZEOF_LONG_LONG__=8 \
         __SIZEOF_SIZE_T__=8 __SIZEOF_FLOAT__=4 __SIZEOF_DOUBLE__=8 __SIZEOF_LONG_DOUBLE__=16 \

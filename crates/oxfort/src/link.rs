@@ -1,135 +1,102 @@
-//! Linking, by the system's `cc`, with the runtime that this binary carries.
+//! Links a program or a library with the runtime.
+//!
+//! The system's linker takes several times as long as compiling a small program. So a program that is nothing but the
+//! Fortran sources of this command is linked in this process, by Wild. Whatever has objects, libraries or linker
+//! options of the user's goes to the linker that those were meant for.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs::DirBuilder;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
+use std::sync::mpsc::channel;
 
-use target::Target;
+use lower::OpenMpRuntime;
 
-use crate::invocation::Invocation;
-use crate::{Failure, Result, archive, files, flags};
+use crate::driver::object_for;
+use crate::failure::keep_going;
+use crate::invocation::{Input, Invocation, Language};
+use crate::{Result, cc, files, runtime};
 
-const RUNTIME: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/liboxfort_runtime.a"));
-const HEADER: &[u8] = include_bytes!("../../runtime/include/ISO_Fortran_binding.h");
-
-pub fn link(invocation: &Invocation, words: Vec<OsString>, output: &Path, scratch: &Path) -> Result<()> {
+/// The objects of the sources are in `scratch`.
+pub fn link(invocation: &Invocation, output: &Path, scratch: &Path) -> Result<()> {
     source::activity::begin("linking", &output.to_string_lossy());
-    let target = invocation.codegen.target;
-    // With no cache to write to, the host's runtime lasts only for this link.
-    let runtime = if target.is_host() {
-        cached_runtime().or_else(|_| unpack_runtime(scratch.into()))?
+    let mut command = command(invocation, scratch)?;
+    if is_self_contained(invocation) {
+        // Wild removes whatever has the name of its output, even a device.
+        let linked = scratch.join("linked");
+        link_in_process(invocation, command.arg("-o").arg(&linked), scratch)?;
+        files::write_program(output, &files::read(&linked)?)
     } else {
-        cross_runtime(target)?
+        cc::run(invocation.codegen.target, command.arg("-o").arg(output))
+    }
+}
+
+fn command(invocation: &Invocation, scratch: &Path) -> Result<Command> {
+    let target = invocation.codegen.target;
+    let word = |(position, input): (usize, &Input)| -> OsString {
+        match input {
+            Input::Source(..) => object_for(scratch, position).into(),
+            Input::Binary(path) => path.into(),
+            Input::LinkerWord(word) => word.into(),
+        }
     };
-    let mut command = cc(target);
-    command.args(invocation.verbose.then_some("-v")).args(words).arg("-L").arg(runtime);
+    let mut command = cc::command(target);
+    command.args(invocation.verbose.then_some("-v")).args(invocation.inputs.iter().enumerate().map(word));
+    command.arg("-L").arg(runtime::library_directory(target, scratch)?);
     // A library that the program opens later has to find the program's copy of the runtime.
     command.arg("-Wl,--export-dynamic-symbol=_oxfort_*");
-    let for_loops = invocation.lower.loop_threads.map(|_| lower::OpenMpRuntime::Libgomp);
+    let for_loops = invocation.lower.loop_threads.map(|_| OpenMpRuntime::Libgomp);
     command.args(invocation.lower.openmp.or(for_loops).map(|runtime| match runtime {
-        lower::OpenMpRuntime::Libgomp => "-lgomp",
-        lower::OpenMpRuntime::Libomp => "-lomp",
+        OpenMpRuntime::Libgomp => "-lgomp",
+        OpenMpRuntime::Libomp => "-lomp",
     }));
-    run_cc(target, command.args(["-loxfort_runtime", "-lm", "-o"]).arg(output))
+    command.args(["-loxfort_runtime", "-lm"]);
+    Ok(command)
 }
 
-pub fn cc(target: &Target) -> Command {
-    Command::new(if target.is_host() { "cc".into() } else { target.tool("gcc") })
+/// Build tools learn the link line from what `cc` prints under `-v`.
+fn is_self_contained(invocation: &Invocation) -> bool {
+    let is_fortran = |input: &Input| matches!(input, Input::Source(_, Language::Fortran { .. }));
+    invocation.inputs.iter().all(is_fortran)
+        && invocation.codegen.target.is_host()
+        && !invocation.codegen.large_data
+        && !invocation.verbose
 }
 
-pub fn run_cc(target: &Target, command: &mut Command) -> Result<()> {
-    let status = command.status().map_err(|error| {
-        let package = if target.is_host() { "gcc" } else { target.toolchain_package };
-        let program = command.get_program().display();
-        format!("cannot run {program}, the C compiler for {}: {error}; on Debian, install {package}", target.name)
-    })?;
-    if status.success() { Ok(()) } else { Err(Failure::Reported) }
+/// Gives Wild the words that `command` would have given the system's linker.
+fn link_in_process(invocation: &Invocation, command: &mut Command, scratch: &Path) -> Result<()> {
+    let [_, plan] = cc::ask(invocation.codegen.target, command.args(["-###", "-fno-use-linker-plugin"]))?;
+    let line = plan.lines().rfind(|line| line.starts_with(' '));
+    let mut words = line.and_then(shlex::split).ok_or_else(|| format!("cc does not say how it links: {plan}"))?;
+    // As errors, only one of them would be reported.
+    words.extend(["--warn-unresolved-symbols", "--no-gc-sections", "--threads=1"].map(String::from));
+    let (sender, warnings) = channel();
+    let outcome = libwild::Args::new(|| ["ld"].into_iter()).and_then(|mut arguments| {
+        arguments.on_warning(Box::new(move |warning| _ = sender.send(undefined_reference(warning.warning()))));
+        arguments.parse(|| words.iter())?;
+        libwild::run(arguments)
+    });
+    let mut faults: BTreeSet<_> = warnings.try_iter().flatten().collect();
+    faults.extend(outcome.err().map(|error| format!("cannot link: {}", error.to_string().trim_end())));
+    let report = |fault| keep_going(Err(with_sources(fault, invocation, scratch).into()));
+    faults.into_iter().map(report).fold(Ok(()), Result::and)
 }
 
-/// The directory, in the user's cache, for what goes with this build's runtime.
-fn cache() -> Result<PathBuf> {
-    let configured = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    let cache = configured.or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    let cache = cache.ok_or_else(|| "there is no home directory to keep the runtime in".to_owned())?;
-    let cache = cache.join("oxfort");
-    make_private_directory(&cache)?;
-    // SAFETY: the call has no conditions.
-    let user = unsafe { libc::geteuid() };
-    // What is here goes into the user's programs, so nobody else may be able to put it there.
-    if !cache.metadata().is_ok_and(|metadata| metadata.uid() == user && metadata.mode() & 0o022 == 0) {
-        return Err(
-            format!("other users can write to {}; set XDG_CACHE_HOME to a private place", cache.display()).into()
-        );
-    }
-    Ok(cache.join(env!("RUNTIME_HASH")))
+fn undefined_reference(warning: &str) -> Option<String> {
+    let (symbol, places) = warning.strip_prefix("Undefined symbol ")?.split_once(", referenced by")?;
+    let place = places.trim().lines().next().unwrap_or_default();
+    Some(match symbol {
+        "main" => "undefined reference to `main': no file has a main program; -c compiles without linking".into(),
+        _ => format!("{place}: undefined reference to `{symbol}': name the source, object or library that defines it"),
+    })
 }
 
-fn cached_runtime() -> Result<PathBuf> {
-    unpack_runtime(cache()?)
-}
-
-fn unpack_runtime(directory: PathBuf) -> Result<PathBuf> {
-    let library = directory.join(archive::FILE);
-    if !library.metadata().is_ok_and(|metadata| metadata.len() == RUNTIME.len() as u64) {
-        make_private_directory(&directory)?;
-        files::write(&library, RUNTIME)?;
-    }
-    Ok(directory)
-}
-
-/// The directory that holds `ISO_Fortran_binding.h`.
-pub fn header_directory() -> Result<PathBuf> {
-    let directory = cache()?.join("include");
-    make_private_directory(&directory)?;
-    files::update(&directory.join("ISO_Fortran_binding.h"), HEADER)?;
-    Ok(directory)
-}
-
-fn cross_runtime(target: &Target) -> Result<PathBuf> {
-    let (name, directory) = (target.name, cache()?.join(target.name));
-    if directory.join(archive::FILE).exists() {
-        return Ok(directory);
-    }
-    let remedy = match target.runtime_triple {
-        Some(_) => format!("{}, then run `oxfort build-runtime --target={name}`", prerequisites(target)),
-        None => format!("procedures that need none can be compiled with -c, and linked by {}", target.tool("gcc")),
-    };
-    Err(format!("there is no runtime library for {name}: {remedy}").into())
-}
-
-fn prerequisites(target: &Target) -> String {
-    let (package, triple) = (target.toolchain_package, target.runtime_triple.unwrap_or(target.triple));
-    format!("install {package} (Debian's name) and Rust's library (`rustup target add {triple}`)")
-}
-
-/// `oxfort build-runtime`: builds the runtime for another target, and keeps it where a link looks for it.
-pub fn build_runtime(words: &[String]) -> Result<()> {
-    let target = flags::parse(words)?.codegen.target;
-    if target.is_host() {
-        return Err("the runtime for this machine is built in; name another with --target=".to_owned().into());
-    }
-    let (work, directory) = (files::scratch_directory()?, cache()?.join(target.name));
-    archive::build("cargo".as_ref(), "runtime", target, work.path()).map_err(|error| match target.runtime_triple {
-        Some(_) => format!("{error}; {}", prerequisites(target)),
-        None => error,
-    })?;
-    make_private_directory(&directory)?;
-    files::write(&directory.join(archive::FILE), &files::read(&work.path().join(archive::FILE))?)
-}
-
-fn make_private_directory(path: &Path) -> Result<()> {
-    let outcome = DirBuilder::new().recursive(true).mode(0o700).create(path);
-    Ok(outcome.map_err(|error| format!("cannot make {}: {error}", path.display()))?)
-}
-
-/// For build tools that link with `cc` and name gfortran's library: the first directory makes that name lead to ours.
-pub fn search_directories(target: &Target) -> Result<[PathBuf; 2]> {
-    let runtime = if target.is_host() { cached_runtime()? } else { cross_runtime(target)? };
-    let aliases = runtime.join("aliases");
-    make_private_directory(&aliases)?;
-    let script = format!("INPUT(\"{}\" -lm)\n", runtime.join(archive::FILE).display());
-    files::update(&aliases.join("libgfortran.so"), script.as_bytes())?;
-    Ok([aliases, runtime])
+/// `message`, with the name of each source in place of that of its object.
+fn with_sources(message: String, invocation: &Invocation, scratch: &Path) -> String {
+    invocation.inputs.iter().enumerate().fold(message, |message, (position, input)| match input {
+        Input::Source(path, _) => {
+            message.replace(&*object_for(scratch, position).to_string_lossy(), &path.to_string_lossy())
+        }
+        Input::Binary(_) | Input::LinkerWord(_) => message,
+    })
 }

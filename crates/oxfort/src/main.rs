@@ -1,50 +1,41 @@
 //! The command: gfortran's options in, objects and programs out.
 //!
-//! This is the only crate that reads or writes files, or starts other programs.
+//! On the way to a program, no other crate reads or writes a file, or starts another program.
 //!
 //! Invariants: an output appears whole or not at all, and none is left by a step that fails. A fault of the user's
 //! exits with 1, and a fault of the compiler's with 4.
 
 mod archive;
+mod cc;
 mod compile;
 mod dependencies;
 mod driver;
 mod explore;
+mod failure;
 mod files;
 mod flags;
 mod identity;
 mod invocation;
 mod jobs;
 mod link;
-mod openmp;
+mod omp_lib;
 mod outputs;
 mod report;
 mod run;
+mod runtime;
+mod sharing;
 mod structured;
 
 use std::process::exit;
+
+use failure::{Failure, Result};
 
 /// LLVM's allocations come here too.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Why the command stops.
-enum Failure {
-    /// The user has been told.
-    Reported,
-    Message(String),
-}
-
-impl From<String> for Failure {
-    fn from(message: String) -> Failure {
-        Failure::Message(message)
-    }
-}
-
-type Result<T> = std::result::Result<T, Failure>;
-
 fn main() {
-    report::explain_panics();
+    failure::explain_panics();
     match jobs::spawn(jobs::STACK_SIZE, || exit(status())) {
         Ok(thread) => _ = thread.join(),
         Err(error) => eprintln!("oxfort: error: cannot reserve a stack: {error}"),
@@ -53,8 +44,8 @@ fn main() {
 }
 
 fn status() -> i32 {
-    let status = report::keep_going(execute()).unwrap_or(1);
-    report::show_times();
+    let status = failure::keep_going(execute()).unwrap_or(1);
+    show_times();
     status
 }
 
@@ -66,7 +57,17 @@ fn execute() -> Result<i32> {
         Some((verb, rest)) if verb == "run" => run::run(rest),
         Some((verb, rest)) if verb == "xref" => explore::xref(rest),
         Some((verb, rest)) if verb == "lsp" => explore::lsp(rest),
-        Some((verb, rest)) if verb == "build-runtime" => link::build_runtime(rest).map(|()| 0),
+        Some((verb, rest)) if verb == "build-runtime" => runtime::build(rest).map(|()| 0),
         _ => driver::drive(&flags::parse(&words)?).map(|()| 0),
+    }
+}
+
+/// The table of `-ftime-report`, if steps have been timed.
+fn show_times() {
+    source::activity::end();
+    let times = source::activity::times();
+    let total: std::time::Duration = times.iter().map(|(_, time)| time).sum();
+    for (step, time) in times.iter().chain((!times.is_empty()).then_some(&("in all, over every thread", total))) {
+        eprintln!("{:9.1} ms {:3.0}%  {step}", time.as_secs_f64() * 1e3, time.div_duration_f64(total) * 1e2);
     }
 }

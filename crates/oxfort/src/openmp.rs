@@ -1,4 +1,4 @@
-//! `omp_lib`, `omp_lib_kinds` and `omp_lib.h` for either runtime, and what `--explain` says of data sharing.
+//! `omp_lib`, `omp_lib_kinds` and `omp_lib.h` for either runtime.
 //!
 //! All three are written from the tables here. A module is checked in memory when a file first uses it.
 
@@ -141,19 +141,4 @@ pub fn module_file(file_name: &str, runtime: Option<OpenMpRuntime>, options: &se
     let outcome =
         sema::check(&parsed.file, &sema::Options { target: options.target, ..Default::default() }, &NoModules);
     outcome.module_files.into_iter().find(|(name, _)| name == file_name).map(|(_, bytes)| bytes)
-}
-
-/// The attribute of each variable in each construct, and the rule that gave it.
-pub fn sharing_remarks(program: &hir::Program) -> Vec<opt::Remark> {
-    let mut remarks = Vec::new();
-    for body in &program.bodies {
-        hir::visit::walk_block(&body.block, &mut |stmt| {
-            for sharing in stmt.as_openmp().iter().flat_map(|construct| &construct.sharing) {
-                let name = &program.variables[sharing.variable].name;
-                let message = format!("`{name}` is {}: {}", sharing.attribute.name(), sharing.rule);
-                remarks.push(opt::Remark { span: stmt.span, kind: opt::RemarkKind::Sharing, message });
-            }
-        });
-    }
-    remarks
 }

@@ -10,7 +10,7 @@ use source::activity;
 
 use crate::invocation::Invocation;
 use crate::jobs::Pool;
-use crate::{Result, files, link};
+use crate::{Result, cc, files};
 
 pub struct Outputs<'a> {
     invocation: &'a Invocation,
@@ -39,7 +39,7 @@ impl Outputs<'_> {
         for (path, results) in self.pending {
             let parts: Vec<_> = results.iter().map(|part| part.recv().expect("its thread has not crashed")).collect();
             let written = write(&path, &parts, self.invocation).inspect_err(|_| files::discard(&path));
-            outcome = crate::report::keep_going(written).and(outcome);
+            outcome = crate::failure::keep_going(written).and(outcome);
         }
         outcome
     }
@@ -55,20 +55,6 @@ fn write(path: &Path, parts: &[Vec<u8>], invocation: &Invocation) -> Result<()> 
     activity::begin("writing files", &path.to_string_lossy());
     match parts {
         [whole] => files::write(path, whole),
-        _ => files::write(path, &join(parts, invocation.codegen.target)?),
+        _ => files::write(path, &cc::join(parts, invocation.codegen.target)?),
     }
-}
-
-/// One object made of several.
-fn join(objects: &[Vec<u8>], target: &target::Target) -> Result<Vec<u8>> {
-    let scratch = files::scratch_directory()?;
-    let (mut command, joined) = (link::cc(target), scratch.path().join("joined.o"));
-    command.args(["-r", "-nostdlib", "-fno-use-linker-plugin", "-o"]).arg(&joined);
-    for (position, object) in objects.iter().enumerate() {
-        let path = crate::driver::object_for(scratch.path(), position);
-        files::write(&path, object)?;
-        command.arg(path);
-    }
-    link::run_cc(target, &mut command)?;
-    files::read(&joined)
 }

@@ -112,30 +112,3 @@ impl Reporting {
         self.show(temporaries.map(|it| Diagnostic::warning(&lint::ARRAY_TEMPORARIES, it.span, it.message)), sources)
     }
 }
-
-/// Tells the user of a failure now, so that the command can go on to the next file.
-pub fn keep_going<T>(outcome: Result<T>) -> Result<T> {
-    if let Err(Failure::Message(message)) = &outcome {
-        eprintln!("oxfort: error: {message}");
-    }
-    outcome.or(Err(Failure::Reported))
-}
-
-/// The table of `-ftime-report`, if steps have been timed.
-pub fn show_times() {
-    source::activity::end();
-    let times = source::activity::times();
-    let total: std::time::Duration = times.iter().map(|(_, time)| time).sum();
-    for (step, time) in times.iter().chain((!times.is_empty()).then_some(&("in all, over every thread", total))) {
-        eprintln!("{:9.1} ms {:3.0}%  {step}", time.as_secs_f64() * 1e3, time.div_duration_f64(total) * 1e2);
-    }
-}
-
-pub fn explain_panics() {
-    let default = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        let activity = source::activity::describe();
-        eprintln!("oxfort: internal compiler error{activity}; this is a fault of oxfort, not of the program");
-        default(panic);
-    }));
-}

@@ -5,10 +5,10 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::compile::Source;
-use crate::driver::{compile_foreign, linker_words, object_for};
+use crate::driver::object_for;
 use crate::invocation::{Input, Invocation, Language, Stage};
 use crate::outputs::Outputs;
-use crate::{Result, files, flags, link};
+use crate::{Result, cc, files, flags, link};
 
 /// Returns the program's exit status, or 128 and its signal as a shell would.
 pub fn run(words: &[String]) -> Result<i32> {
@@ -23,7 +23,7 @@ pub fn run(words: &[String]) -> Result<i32> {
     let compiled = outputs.finish().and(checked);
     invocation.reporting.finish(Path::new("run")).and(compiled)?;
     let program = scratch.path().join("program");
-    link::link(&invocation, linker_words(&invocation, scratch.path()), &program, scratch.path())?;
+    link::link(&invocation, &program, scratch.path())?;
     source::activity::end();
     let child = Command::new(&program).args(halves.next().unwrap_or_default()).spawn();
     // A backtrace needs the program's file, so it stays until the end. An interrupt stops the program alone, and the
@@ -45,7 +45,7 @@ fn compile_in_module_order(invocation: &Invocation, scratch: &Path, outputs: &mu
                 let parsed = Source { path, form, is_preprocessed }.parse(invocation)?;
                 waiting.push((parsed.modules(), parsed, object));
             }
-            Input::Source(path, language) => compile_foreign(invocation, path, language, &object)?,
+            Input::Source(path, language) => cc::compile(invocation, path, language, &object)?,
             Input::Binary(_) | Input::LinkerWord(_) => {}
         }
     }

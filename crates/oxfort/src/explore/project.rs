@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::compile::{ModulePath, Source, reader};
 use crate::invocation::{Invocation, Language};
-use crate::{Result, openmp};
+use crate::{Result, sharing};
 
 /// The suffixes of files that are there to be included.
 const HEADERS: &[&str] = &["h", "inc", "fi", "fh", "i", "ins", "cmn", "com", "blk", "par", "def", "h90", "hf", "i90"];
@@ -107,7 +107,7 @@ impl index::Host for Project {
         if !self.invocation.reporting.explains {
             return Vec::new();
         }
-        let (mut remarks, mut vectorized) = (openmp::sharing_remarks(program), Vec::new());
+        let (mut remarks, mut vectorized) = (sharing::remarks(program), Vec::new());
         if let Ok(mut module) = lower::lower(program, sources, &self.invocation.lower) {
             remarks.extend(opt::run(&mut module, &self.invocation.opt));
             vectorized = codegen::vectorized_loops(&module, sources, &self.invocation.codegen)

@@ -9,7 +9,8 @@ use serde_json::json;
 use source::Code;
 
 use super::project::{Project, absolute};
-use crate::{Failure, Result, files};
+use crate::failure::keep_going;
+use crate::{Result, files};
 
 const USAGE: &str = "\
 usage: oxfort xref [--json] [OPTION]... QUERY [PATH]...
@@ -29,12 +30,7 @@ const NOTHING_FOUND: i32 = 1;
 const TROUBLE: i32 = 2;
 
 pub fn xref(words: &[String]) -> Result<i32> {
-    search_or_write(words).or_else(|failure| {
-        if let Failure::Message(message) = failure {
-            eprintln!("oxfort: error: {message}");
-        }
-        Ok(TROUBLE)
-    })
+    Ok(keep_going(search_or_write(words)).unwrap_or(TROUBLE))
 }
 
 fn search_or_write(words: &[String]) -> Result<i32> {

@@ -82,7 +82,7 @@ fn warn(invocation: &mut Invocation, word: &str) -> Result<(), BadValue> {
 
 fn debug(invocation: &mut Invocation, form: &str) -> Result<(), BadValue> {
     let level = ["gdb", "dwarf-", "dwarf"].iter().find_map(|format| form.strip_prefix(format)).unwrap_or(form);
-    invocation.codegen.line_tables = !level.is_empty() && number::<u8>(level)? > 0 || level.is_empty();
+    invocation.codegen.line_tables = level.is_empty() || number::<u8>(level)? > 0;
     invocation.pass_to_cc(&[&format!("-g{form}")]);
     Ok(())
 }

@@ -17,7 +17,6 @@ pub const FLAGS: &[Flag] = &[
     ("-ffree-line-length-", Joined(setter!(|it, value| it.syntax.free_line_length = Some(line_length(value)?)))),
     ("-std=", Joined(setter!(|it, name| select_standard(it, choose(name, STANDARDS)?)))),
     ("--std=", Joined(setter!(|it, name| select_standard(it, choose(name, STANDARDS)?)))),
-    ("-std=c", Joined(setter!(|it, year| it.pass_to_cc(&[&format!("-std=c{year}")])))),
     ("-fimplicit-none", Switch(|it, on| it.sema.implicit_none = on)),
     ("-fbackslash", Switch(|it, on| it.syntax.backslash = on)),
     ("-fdollar-ok", Switch(|it, on| it.syntax.dollar_ok = on)),

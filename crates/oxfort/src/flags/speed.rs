@@ -56,7 +56,7 @@ pub const FLAGS: &[Flag] = &[
     ("-fsel-sched-", Ignored), ("-fmodulo-sched", Ignored), ("-fmodulo-sched-", Ignored),
     ("-fgcse", Ignored), ("-fgcse-", Ignored), ("-floop-", Ignored),
     ("-fgraphite", Ignored), ("-fgraphite-identity", Ignored), ("-fsplit-", Ignored),
-    ("-funswitch-loops", Ignored), ("-fmove-loop-invariants", Ignored), ("-fpredictive-commoning", Ignored),
+    ("-funswitch-loops", Ignored), ("-fpredictive-commoning", Ignored),
     ("-fivopts", Ignored), ("-fdse", Ignored), ("-fdce", Ignored),
     ("-fweb", Ignored), ("-frename-registers", Ignored), ("-ftracer", Ignored),
     ("-fcode-hoisting", Ignored), ("-fguess-branch-probability", Ignored), ("-findirect-inlining", Ignored),
@@ -67,7 +67,6 @@ pub const FLAGS: &[Flag] = &[
     ("-frounding-math", Ignored), ("-fsignaling-nans", Ignored), ("-ftrapv", Ignored),
     ("-fnon-call-exceptions", Ignored), ("-funconstrained-commons", Ignored), ("-ftest-forall-temp", Ignored),
     ("-mvzeroupper", Ignored),
-    ("-fmove-loop-stores", Ignored), ("-fdelete-null-pointer-checks", Ignored), ("-dp", Ignored), ("-dH", Ignored),
 ];
 
 const WIDTHS: &[(&str, Option<u32>)] = &[("none", None), ("128", Some(128)), ("256", Some(256)), ("512", Some(512))];
