@@ -61,3 +61,14 @@ fn a_huge_procedure_computes_what_it_would_whole() {
     assert_eq!(folder.run("oxfort run p.f90"), whole);
     assert_eq!(folder.run("oxfort -O2 p.f90; ./a.out; nm a.out | grep -q f_.piece3"), whole);
 }
+
+#[test]
+fn a_huge_expression_is_compiled_in_pieces_too() {
+    let terms = lines(8000, |n| format!("+ v({}) * ({n} - k) &", n % 3 + 1));
+    let text = format!(
+        "integer(8) function f(v, k)\ninteger(8) v(3)\nf = 0 &\n{terms}+ 1\nend\ninteger(8) f\nprint '(i0)', f([1_8, 2_8, 3_8], 7)\nend\n"
+    );
+    let sum: i64 = terms.lines().zip(1..).map(|(_, n)| (n % 3 + 1) * (n - 7)).sum();
+    let folder = Folder::with(&[("p.f90", &text)]);
+    assert_eq!(folder.run("oxfort -O2 p.f90; ./a.out; nm a.out | grep -q f_.piece3"), format!("{}\n", sum + 1));
+}

@@ -1,4 +1,4 @@
-//! Turns the statements that are too large for one piece into labels and jumps.
+//! Turns the statements that are too large for one piece into smaller ones, labels and jumps.
 
 use ir::*;
 
@@ -6,20 +6,26 @@ use super::{LARGEST_PIECE, weight};
 use crate::context::{Context, store};
 
 const CASES_IN_ONE_SWITCH: usize = 256;
+const LONGEST_EXPRESSION: usize = 100;
+/// By [`weight`]. Choosing and scheduling instructions takes time that grows with the square of a basic block.
+const LONGEST_STRAIGHT_RUN: usize = 300;
 
 /// Takes the function's statements.
 pub fn into_pieces(cx: &mut Context) -> Vec<Block> {
     let mut flat = Block::new();
     let block = std::mem::take(&mut cx.body.block);
     flatten(cx, block, &mut flat);
-    let (mut pieces, mut filled) = (vec![Block::new()], 0);
+    let (mut pieces, mut filled, mut straight) = (vec![Block::new()], 0, 0);
     for stmt in flat {
-        // Few values live from one statement of the source to the next.
-        if filled >= if let Stmt::Source(_) = stmt { LARGEST_PIECE } else { 2 * LARGEST_PIECE } {
+        // Few values live from one statement of the source to the next, so a cut waits a while for one.
+        let slack = if let Stmt::Source(_) = stmt { 1 } else { 2 };
+        if filled >= slack * LARGEST_PIECE || straight >= slack * LONGEST_STRAIGHT_RUN {
             pieces.push(Block::new());
-            filled = 0;
+            (filled, straight) = (0, 0);
         }
-        filled += weight(std::slice::from_ref(&stmt));
+        let added = weight(std::slice::from_ref(&stmt));
+        filled += added;
+        straight = if matches!(stmt, Stmt::Source(_) | Stmt::Let(..) | Stmt::Store(..)) { straight + added } else { 0 };
         pieces.last_mut().expect("there is always one").push(stmt);
     }
     pieces
@@ -60,8 +66,30 @@ fn flatten(cx: &mut Context, block: Block, out: &mut Block) {
                 }
                 out.push(Stmt::Goto(default));
             }
+            mut stmt if is_large => {
+                stmt.parts_mut(&mut |part| {
+                    if let PartMut::Expr(expr) = part {
+                        shorten(cx, expr, out);
+                    }
+                });
+                out.push(stmt);
+            }
             _ => out.push(stmt),
         }
+    }
+}
+
+/// Names the operands of each operation that has grown large, so that a cut can fall inside an expression. Returns the
+/// number of operations that are left.
+fn shorten(cx: &mut Context, expr: &mut Expr, out: &mut Block) -> usize {
+    let mut size = usize::from(!expr.is_atom());
+    expr.operands_mut(&mut |operand| size += shorten(cx, operand, out));
+    match expr {
+        Expr::Binary(_, operands) if size > LONGEST_EXPRESSION => {
+            cx.hold_all(&mut operands[..], out);
+            1
+        }
+        _ => size,
     }
 }
 

@@ -39,9 +39,7 @@ fn weight(block: &[Stmt]) -> usize {
 
 /// One whose variables a debugger is to see stays whole.
 fn is_huge(body: &Body) -> bool {
-    let mut statements = 0;
-    walk_block(&body.block, &mut |_| statements += 1);
-    statements > LARGEST_PIECE && body.debug_variables.is_empty() && weight(&body.block) > LARGEST_FUNCTION
+    body.debug_variables.is_empty() && weight(&body.block) > LARGEST_FUNCTION
 }
 
 /// Returns the functions that it has changed or made.
