@@ -48,14 +48,12 @@ impl Checker<'_> {
         self.check_specifics(&spec.kind, &specifics, 0, None);
     }
 
-    /// F2018 15.4.3.4.1: a generic may have the name of a procedure only if that is one of its specifics.
+    /// F2018 15.4.3.4.1: a generic may have the name of a procedure only if that is one of its specifics. Libraries
+    /// that wrap BLAS break this rule with interface bodies, and gfortran lets them, so only a subprogram is held to it.
     fn check_generic_name(&mut self, spec: &ast::GenericSpec, generic: GenericId) {
         let GenericKind::Name(name) = &spec.kind else { return };
         let Some(symbol) = self.find_in(self.scope, name).symbol else { return };
-        let is_own_procedure = matches!(
-            self.symbols[symbol].declared.definition,
-            Some(Definition::Subprogram(_) | Definition::InterfaceBody(_))
-        );
+        let is_own_procedure = matches!(self.symbols[symbol].declared.definition, Some(Definition::Subprogram(_)));
         if is_own_procedure && self.symbols[symbol].scope == self.scope && !self.specifics(generic).contains(&symbol) {
             let message = format!("`{name}` is already a generic name, and this is not one of its specifics");
             self.report(Diagnostic::error(self.symbols[symbol].span, message).secondary(spec.span, "the generic"));

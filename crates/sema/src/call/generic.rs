@@ -169,13 +169,15 @@ impl<'a> Checker<'a> {
             this.program.procedures[other].link_name == this.program.procedures[procedure].link_name
         };
         let specifics = self.specifics(generic);
-        if self.symbols[symbol].scope == self.scope
+        let (home, name) = (self.symbols[symbol].scope, self.symbols[symbol].name.clone());
+        if home == self.scope
+            || self.find_in(home, &name).generic.is_some()
             || specifics.contains(&symbol)
             || specifics.iter().any(|&other| is_specific(self, other))
         {
             return Ok(());
         }
-        let module = self.scopes[self.symbols[symbol].scope].name.clone();
+        let module = self.scopes[home].name.clone();
         Err(self.consequent_error(
             ident.span,
             format!("`{}` is ambiguous: it is a generic, and also a procedure of module `{module}`", ident.name),
