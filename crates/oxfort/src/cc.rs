@@ -6,7 +6,7 @@ use std::process::Command;
 
 use target::Target;
 
-use crate::driver::object_for;
+use crate::files::object_for;
 use crate::invocation::{Invocation, Language, Stage};
 use crate::{Failure, Result, files, runtime};
 

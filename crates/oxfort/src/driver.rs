@@ -75,7 +75,7 @@ fn compile_and_link(invocation: &Invocation) -> Result<()> {
     let (mut outcome, mut outputs) = (Ok(()), Outputs::new(invocation));
     for (position, input) in invocation.inputs.iter().enumerate() {
         if let Input::Source(path, language) = input {
-            let object = object_for(scratch.path(), position);
+            let object = files::object_for(scratch.path(), position);
             outcome = keep_going(compile(invocation, path, language, &object, &mut outputs)).and(outcome);
         }
     }
@@ -84,11 +84,6 @@ fn compile_and_link(invocation: &Invocation) -> Result<()> {
         .and(outcome)
         .and_then(|()| link::link(invocation, &output, scratch.path()))
         .inspect_err(|_| files::discard(&output))
-}
-
-/// The temporary object of the input at `position`.
-pub fn object_for(scratch: &Path, position: usize) -> PathBuf {
-    scratch.join(format!("{position}.o"))
 }
 
 fn compile(

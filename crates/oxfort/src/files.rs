@@ -3,7 +3,7 @@
 use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Result;
 
@@ -68,4 +68,9 @@ pub fn is_same_file(first: &Path, second: &Path) -> bool {
 pub fn scratch_directory() -> Result<tempfile::TempDir> {
     Ok(tempfile::TempDir::with_prefix("oxfort")
         .map_err(|error| format!("cannot make a temporary directory: {error}"))?)
+}
+
+/// The temporary object of the input at `position`.
+pub fn object_for(scratch: &Path, position: usize) -> PathBuf {
+    scratch.join(format!("{position}.o"))
 }

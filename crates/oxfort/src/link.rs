@@ -12,8 +12,8 @@ use std::sync::mpsc::channel;
 
 use lower::OpenMpRuntime;
 
-use crate::driver::object_for;
 use crate::failure::keep_going;
+use crate::files::object_for;
 use crate::invocation::{Input, Invocation, Language};
 use crate::{Result, cc, files, runtime};
 

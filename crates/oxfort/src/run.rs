@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::compile::Source;
-use crate::driver::object_for;
+use crate::files::object_for;
 use crate::invocation::{Input, Invocation, Language, Stage};
 use crate::outputs::Outputs;
 use crate::{Result, cc, files, flags, link};
