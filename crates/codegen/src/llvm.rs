@@ -22,11 +22,11 @@ use source::activity;
 use crate::options::Processor;
 use crate::{Level, Options, Output, Relocation};
 
-/// The name and the features of this machine's processor. Asking for them is slow in a virtual machine.
-pub static HOST: LazyLock<[String; 2]> = LazyLock::new(|| {
-    // SAFETY: LLVM returns messages that the caller owns.
-    unsafe { [take_message(LLVMGetHostCPUName()), take_message(LLVMGetHostCPUFeatures())] }
-});
+// Asking for either is slow in a virtual machine.
+// SAFETY: LLVM returns a message that the caller owns.
+pub static HOST_PROCESSOR: LazyLock<String> = LazyLock::new(|| unsafe { take_message(LLVMGetHostCPUName()) });
+// SAFETY: as above.
+pub static HOST_FEATURES: LazyLock<String> = LazyLock::new(|| unsafe { take_message(LLVMGetHostCPUFeatures()) });
 
 pub fn compile(mut text: Vec<u8>, options: &Options, processor: &Processor, output: Output) -> Result<Vec<u8>, String> {
     text.push(0);

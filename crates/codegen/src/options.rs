@@ -104,15 +104,14 @@ impl Processor {
         let wanted = options.processor.as_deref().unwrap_or(machine.baseline);
         let known = |name| (machine.processor)(name).expect("the target knows the processor");
         let (name, mut features): (_, Vec<_>) = if wanted == "native" {
-            let [name, features] = &*crate::llvm::HOST;
-            (name.clone(), features.split(',').map(String::from).collect())
+            (crate::llvm::HOST_PROCESSOR.clone(), crate::llvm::HOST_FEATURES.split(',').map(String::from).collect())
         } else {
             let processor = known(wanted);
             (processor.name.into(), processor.features.iter().map(|name| format!("+{name}")).collect())
         };
         features.extend(options.features.iter().map(|(name, on)| format!("{}{name}", if *on { '+' } else { '-' })));
         let tune = match options.tune.as_deref() {
-            Some("native") => crate::llvm::HOST[0].clone(),
+            Some("native") => crate::llvm::HOST_PROCESSOR.clone(),
             // To LLVM, the baseline's name means the first such processor, and not today's usual one.
             None if wanted == machine.baseline && machine.backend == Backend::X86 => "generic".into(),
             Some("generic") => "generic".into(),
